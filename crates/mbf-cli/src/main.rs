@@ -1,0 +1,3 @@
+//! The `mbf` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Ordered domains, monotone Boolean functions and dualization.
