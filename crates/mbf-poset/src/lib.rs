@@ -1,1 +1,45 @@
-//! Ordered domains, monotone Boolean functions and dualization.
+//! Ordered domains, monotone Boolean functions on them, and what answers imply.
+//!
+//! A [`Domain`] is a set of [`Point`]s: the settings of named [`Variable`]s, or the elements of an
+//! explicit [`Poset`]. A [`MonotoneFn`] never turns from true to false on the way up. It is fixed
+//! by either of its *borders*: the minimal true points or the maximal false points. [`Knowledge`]
+//! holds answers about an unknown function, and [`Search`] finds a point that they leave open.
+//!
+//! True and false are mirror images, so routines take the side as a `bool`.
+//!
+//! ```
+//! use mbf_poset::{Domain, MonotoneFn};
+//!
+//! let domain = Domain::named(["a", "b", "c"])?;
+//! let causes = [domain.point(["a", "b"])?, domain.point(["a", "c"])?];
+//! let function = MonotoneFn::from_minimal_true(&domain, causes)?;
+//! assert_eq!(function.dnf(), "(a and b) or (a and c)");
+//! assert_eq!(function.cnf(), "a and (b or c)");
+//! # Ok::<(), mbf_poset::Error>(())
+//! ```
+
+mod antichain;
+mod domain;
+mod dualize;
+mod error;
+mod formula;
+mod function;
+mod knowledge;
+mod order;
+mod point;
+mod poset;
+mod region;
+mod rules;
+mod search;
+mod table;
+mod variable;
+
+pub use domain::Domain;
+pub use error::{Conflict, Error};
+pub use function::MonotoneFn;
+pub use knowledge::Knowledge;
+pub use point::{Point, ones};
+pub use poset::Poset;
+pub use rules::Rule;
+pub use search::{Found, Search};
+pub use variable::Variable;

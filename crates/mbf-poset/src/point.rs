@@ -1,0 +1,261 @@
+use std::cmp::Ordering;
+use std::{fmt, iter, ops};
+
+use bitvec::slice::BitSlice;
+use smallvec::{SmallVec, smallvec};
+
+/// The positions of the set bits of `words`, in rising order. One step a word and a set bit.
+///
+/// ```
+/// assert!(mbf_poset::ones([0b101, 1]).eq([0, 2, 64]));
+/// ```
+#[inline]
+pub fn ones(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = usize> {
+    let mut words = words.into_iter().enumerate();
+    let (mut index, mut word) = (0, 0u64);
+    iter::from_fn(move || {
+        while word == 0 {
+            (index, word) = words.next()?;
+        }
+        let bit = word.trailing_zeros() as usize;
+        word &= word - 1;
+        Some(index * 64 + bit)
+    })
+}
+
+/// A level for each variable. An on/off variable is off at level 0 and on at level 1.
+///
+/// The order that matters for monotonicity is [`is_below`](Self::is_below). `Ord` is a total order
+/// that extends it: points compare as numbers whose last variable is the highest digit.
+///
+/// A point takes a bit a variable and a word for each level above 1, and does not allocate for up
+/// to 128 on/off variables. Reading or setting a variable is O(1) on those; other methods make one
+/// pass over the words.
+///
+/// ```
+/// use mbf_poset::Point;
+///
+/// let point = Point::from_levels([1, 0, 3]);
+/// assert!(point[0] && !point[1] && point.level(2) == 3);
+/// assert!(point.ones().eq([0, 2]));
+/// assert!(Point::from_ones(3, [2]).is_below(&point));
+/// ```
+#[derive(PartialEq, Eq, Hash)]
+pub struct Point {
+    /// A bit for each variable above level 0, then `variable << 32 | level` for each variable above
+    /// level 1, sorted.
+    words: SmallVec<[u64; 2]>,
+    len: usize,
+}
+
+impl Point {
+    /// The point of `len` variables with everything off.
+    #[inline]
+    pub fn zero(len: usize) -> Self {
+        Self { words: smallvec![0; len.div_ceil(64)], len }
+    }
+
+    /// The point of `len` variables with just these on.
+    pub fn from_ones(len: usize, ones: impl IntoIterator<Item = usize>) -> Self {
+        let mut point = Self::zero(len);
+        ones.into_iter().for_each(|variable| point.set_level(variable, 1));
+        point
+    }
+
+    /// The point with these levels, one for each variable.
+    pub fn from_levels(levels: impl IntoIterator<Item = u32>) -> Self {
+        let levels = levels.into_iter();
+        let mut point = Self::zero(levels.size_hint().0);
+        levels.enumerate().for_each(|(variable, level)| point.set_level(variable, level));
+        point
+    }
+
+    /// The point of `len` on/off variables where variable `i` is bit `i % 64` of word `i / 64`.
+    /// Missing words count as zero, and bits from `len` on are dropped.
+    #[inline]
+    pub fn from_words(len: usize, words: impl IntoIterator<Item = u64>) -> Self {
+        let mut point = Self::zero(len);
+        point.words.iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
+        if !len.is_multiple_of(64) {
+            point.words[len / 64] &= (1 << (len % 64)) - 1;
+        }
+        point
+    }
+
+    /// The number of variables.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no variables.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The level of a variable; 0 past the last variable.
+    #[inline]
+    pub fn level(&self, variable: usize) -> u32 {
+        if !self[variable] {
+            return 0;
+        }
+        self.find_high(variable).map_or(1, |slot| self.words[slot] as u32)
+    }
+
+    /// Sets the level of a variable. Past the last variable, the point grows to reach it.
+    #[inline]
+    pub fn set_level(&mut self, variable: usize, level: u32) {
+        if variable >= self.len {
+            self.grow(variable + 1);
+        }
+        let word = &mut self.words[variable / 64];
+        *word = *word & !(1 << (variable % 64)) | u64::from(level > 0) << (variable % 64);
+        let entry = (variable as u64) << 32 | u64::from(level);
+        match (self.find_high(variable), level > 1) {
+            (Ok(slot), true) => self.words[slot] = entry,
+            (Ok(slot), false) => drop(self.words.remove(slot)),
+            (Err(slot), true) => self.words.insert(slot, entry),
+            (Err(_), false) => {}
+        }
+    }
+
+    /// A copy with one variable changed.
+    #[inline]
+    #[must_use]
+    pub fn with_level(&self, variable: usize, level: u32) -> Self {
+        let mut point = self.clone();
+        point.set_level(variable, level);
+        point
+    }
+
+    /// The variables that are above level 0, in rising order.
+    #[inline]
+    pub fn ones(&self) -> impl Iterator<Item = usize> + '_ {
+        ones(self.words().iter().copied())
+    }
+
+    /// The sum of the levels: for on/off variables, how many are on.
+    pub fn weight(&self) -> u64 {
+        let on = self.words().iter().map(|word| u64::from(word.count_ones()));
+        on.chain(self.high_levels().map(|(_, level)| u64::from(level - 1))).sum()
+    }
+
+    /// A bit for each variable, set if it is above level 0.
+    pub fn bits(&self) -> &BitSlice<u64> {
+        &BitSlice::from_slice(self.words())[..self.len]
+    }
+
+    /// The words behind [`bits`](Self::bits), for hot loops. Spare bits are zero.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.words[..self.len.div_ceil(64)]
+    }
+
+    /// Whether no level of this point exceeds that of `other`. A point is below itself.
+    #[inline]
+    pub fn is_below(&self, other: &Self) -> bool {
+        let theirs = other.words().iter().chain(iter::repeat(&0));
+        self.words().iter().zip(theirs).all(|(ours, theirs)| ours & !theirs == 0)
+            && self.high_levels().all(|(variable, level)| level <= other.level(variable))
+    }
+
+    /// Whether the answer `value` here settles `other`: true spreads up, and false down.
+    #[inline]
+    pub fn implies(&self, value: bool, other: &Self) -> bool {
+        if value { self.is_below(other) } else { other.is_below(self) }
+    }
+
+    /// The higher of the two levels, for each variable of this point.
+    #[must_use]
+    pub fn join(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a | b, u32::max)
+    }
+
+    /// The lower of the two levels, for each variable of this point.
+    #[must_use]
+    pub fn meet(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a & b, u32::min)
+    }
+
+    fn combine(&self, other: &Self, word: fn(u64, u64) -> u64, level: fn(u32, u32) -> u32) -> Self {
+        let theirs = other.words().iter().chain(iter::repeat(&0));
+        let words = self.words().iter().zip(theirs).map(|(&a, &b)| word(a, b));
+        let mut point = Self::from_words(self.len, words);
+        for (variable, _) in self.high_levels().chain(other.high_levels()) {
+            point.set_level(variable, level(self.level(variable), other.level(variable)));
+        }
+        point
+    }
+
+    /// The variables above level 1, with their levels.
+    #[inline]
+    pub(crate) fn high_levels(&self) -> impl Iterator<Item = (usize, u32)> + '_ {
+        let entries = &self.words[self.len.div_ceil(64)..];
+        entries.iter().map(|&entry| ((entry >> 32) as usize, entry as u32))
+    }
+
+    #[inline]
+    fn find_high(&self, variable: usize) -> Result<usize, usize> {
+        let start = self.len.div_ceil(64);
+        let found = self.words[start..].binary_search_by_key(&(variable as u64), |word| word >> 32);
+        found.map(|slot| start + slot).map_err(|slot| start + slot)
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        let used = self.len.div_ceil(64);
+        self.words.insert_many(used, iter::repeat_n(0, len.div_ceil(64) - used));
+        self.len = len;
+    }
+}
+
+impl Clone for Point {
+    // The derived clone copies a small vector an item at a time.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { words: SmallVec::from_slice(&self.words), len: self.len }
+    }
+}
+
+/// Whether a variable is above level 0; false past the last variable.
+impl ops::Index<usize> for Point {
+    type Output = bool;
+
+    #[inline]
+    fn index(&self, variable: usize) -> &bool {
+        let on = variable < self.len && self.words[variable / 64] >> (variable % 64) & 1 == 1;
+        if on { &true } else { &false }
+    }
+}
+
+impl Ord for Point {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.len.cmp(&other.len).then_with(|| {
+            if self.high_levels().chain(other.high_levels()).next().is_none() {
+                return self.words.iter().rev().cmp(other.words.iter().rev());
+            }
+            let variables = (0..self.len).rev();
+            variables.clone().map(|i| self.level(i)).cmp(variables.map(|i| other.level(i)))
+        })
+    }
+}
+
+impl PartialOrd for Point {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Lists the variables that are on, as in `{0, 2=3}`.
+impl fmt::Debug for Point {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut set = formatter.debug_set();
+        for variable in self.ones() {
+            match self.level(variable) {
+                1 => set.entry(&variable),
+                level => set.entry(&format_args!("{variable}={level}")),
+            };
+        }
+        set.finish()
+    }
+}

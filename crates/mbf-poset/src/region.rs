@@ -1,0 +1,86 @@
+use crate::antichain::Antichain;
+use crate::table::Table;
+use crate::{Domain, Point};
+
+/// Filling a table pays once there is a point for every so many of its words.
+const WORDS_PER_POINT: usize = 16;
+
+/// The points that answers of one value settle: a union of upper cones for true, and of lower
+/// cones for false. Every method takes points of the domain that it was made for.
+#[derive(Clone)]
+pub(crate) struct Region {
+    domain: Domain,
+    value: bool,
+    store: Store,
+}
+
+#[derive(Clone)]
+enum Store {
+    /// False points are reflected, so that both sides keep minimal points.
+    Sparse {
+        antichain: Antichain,
+        inserted: usize,
+    },
+    Dense(Table),
+}
+
+impl Region {
+    pub(crate) fn new(domain: &Domain, value: bool) -> Self {
+        let store = Store::Sparse { antichain: Antichain::default(), inserted: 0 };
+        Self { domain: domain.clone(), value, store }
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, point: &Point) -> bool {
+        match &self.store {
+            Store::Dense(table) => self.domain.layout().is_some_and(|l| table.contains(l, point)),
+            Store::Sparse { antichain, .. } if self.value => antichain.has_below(point),
+            Store::Sparse { antichain, .. } => antichain.has_below(&self.domain.reflect(point)),
+        }
+    }
+
+    /// Adds the cone of a point that is not in the region yet.
+    pub(crate) fn insert(&mut self, point: &Point) {
+        match (&mut self.store, self.domain.layout()) {
+            (Store::Dense(table), Some(layout)) => table.insert(layout, point),
+            (Store::Sparse { inserted, .. }, Some(layout))
+                if *inserted >= layout.words / WORDS_PER_POINT =>
+            {
+                let mut table = Table::new(layout, self.value);
+                self.generators().iter().chain([point]).for_each(|p| table.insert(layout, p));
+                self.store = Store::Dense(table);
+            }
+            (Store::Sparse { antichain, inserted }, _) => {
+                antichain.insert(if self.value {
+                    point.clone()
+                } else {
+                    self.domain.reflect(point)
+                });
+                *inserted += 1;
+            }
+            (Store::Dense(_), None) => unreachable!("only a layout makes a table"),
+        }
+    }
+
+    /// The points whose cones make up the region, in the order of `Ord`.
+    pub(crate) fn generators(&self) -> Vec<Point> {
+        match &self.store {
+            Store::Dense(table) => self.domain.layout().map_or(Vec::new(), |l| table.generators(l)),
+            Store::Sparse { antichain, .. } => {
+                let restore =
+                    |p: &Point| if self.value { p.clone() } else { self.domain.reflect(p) };
+                let mut points: Vec<_> = antichain.members().map(restore).collect();
+                points.sort_unstable();
+                points
+            }
+        }
+    }
+
+    /// The number of points, where that is at hand.
+    pub(crate) fn count(&self) -> Option<usize> {
+        match &self.store {
+            Store::Dense(table) => Some(table.count),
+            Store::Sparse { inserted, .. } => (*inserted == 0).then_some(0),
+        }
+    }
+}
