@@ -1,0 +1,75 @@
+//! A domain written out as its Hasse diagram.
+
+use mbf_poset::{Domain, MonotoneFn, Point};
+
+/// The points of a domain, numbered as [`Domain::points`] lists them, and their covers.
+#[derive(Clone)]
+pub(crate) struct Diagram {
+    pub(crate) domain: Domain,
+    pub(crate) points: Vec<Point>,
+    /// The lower covers of point 0, its upper covers, the lower covers of point 1 and so on.
+    covers: Vec<u32>,
+    starts: Vec<u32>,
+}
+
+impl Diagram {
+    pub(crate) const MAX_POINTS: usize = 1 << 16;
+
+    /// `None` if there are more than [`MAX_POINTS`](Self::MAX_POINTS) points.
+    pub(crate) fn new(domain: &Domain) -> Option<Self> {
+        domain.size_up_to(Self::MAX_POINTS)?;
+        let points = domain.points().collect();
+        let mut diagram = Self { domain: domain.clone(), points, covers: vec![], starts: vec![0] };
+        let mut covers = Vec::new();
+        for (i, point) in diagram.points.iter().enumerate() {
+            for up in [false, true] {
+                if let Some(poset) = domain.poset() {
+                    covers.extend(poset.covers(i, up).into_iter().map(|cover| cover as u32));
+                } else {
+                    let indices = domain.covers(point, up).filter_map(|p| diagram.index(&p));
+                    covers.extend(indices.map(|cover| cover as u32));
+                }
+                diagram.starts.push(covers.len() as u32);
+            }
+        }
+        Some(Self { covers, ..diagram })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.points.len()
+    }
+
+    /// The number of cells that one sweep reads or writes.
+    pub(crate) fn sweep_cost(&self) -> usize {
+        self.len() + self.covers.len()
+    }
+
+    pub(crate) fn index(&self, point: &Point) -> Option<usize> {
+        if self.domain.poset().is_some() {
+            self.domain.element(point)
+        } else if self.domain.is_cube() && point.len() == self.domain.variables().len() {
+            Some(point.words().first().map_or(0, |&word| word as usize))
+        } else {
+            self.points.binary_search(point).ok()
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn covers(&self, point: u32, up: bool) -> &[u32] {
+        let slot = 2 * point as usize + usize::from(up);
+        &self.covers[self.starts[slot] as usize..self.starts[slot + 1] as usize]
+    }
+
+    /// Every point, with equal numbers of covers together so that a sweep's loops are predictable.
+    pub(crate) fn sweep_order(&self) -> Vec<u32> {
+        let mut order: Vec<_> = (0..self.len() as u32).collect();
+        order.sort_by_key(|&point| [false, true].map(|up| self.covers(point, up).len()));
+        order
+    }
+
+    /// The function that is true at and above these points.
+    pub(crate) fn function(&self, lowest: impl IntoIterator<Item = usize>) -> MonotoneFn {
+        let points = lowest.into_iter().map(|point| self.points[point].clone());
+        MonotoneFn::from_minimal_true(&self.domain, points).expect("the points are the domain's")
+    }
+}

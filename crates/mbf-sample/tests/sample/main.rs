@@ -1,0 +1,3 @@
+//! Samplers and estimators against exhaustive enumeration.
+
+mod uniform;
