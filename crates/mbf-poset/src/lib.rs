@@ -19,8 +19,11 @@
 //! ```
 
 mod antichain;
+mod count;
 mod domain;
+mod dot;
 mod dualize;
+mod enumerate;
 mod error;
 mod formula;
 mod function;
@@ -35,9 +38,11 @@ mod table;
 mod variable;
 
 pub use domain::Domain;
+pub use dot::{NodeStyle, dot_string};
 pub use error::{Conflict, Error};
 pub use function::MonotoneFn;
 pub use knowledge::Knowledge;
+pub use num_bigint::BigUint;
 pub use point::{Point, ones};
 pub use poset::Poset;
 pub use rules::Rule;
