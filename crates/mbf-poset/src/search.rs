@@ -1,5 +1,14 @@
-use crate::dualize::other_border;
-use crate::{Knowledge, Point};
+use rustc_hash::FxHashSet;
+
+use crate::antichain::Antichain;
+use crate::dualize::{Step, Tree, is_last_outside, settle};
+use crate::{Knowledge, Point, Poset};
+
+/// Word operations between two polls of the caller.
+const POLL_WORK: u64 = 1 << 18;
+
+/// Word operations for each answer that late terms may cost before the tree is rebuilt.
+const WORK_PER_ANSWER: u64 = 2000;
 
 /// What a step of a [`Search`] gave.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +24,10 @@ pub enum Found {
 
 /// A resumable search for the maximal points that some growing [`Knowledge`] leaves unclassified.
 ///
+/// It dualizes the true answers lazily, and takes in new ones without starting over. So all calls
+/// together cost about as much as listing the maximal false points that they pass. No polynomial
+/// bound is known for that, which is why a call can be interrupted.
+///
 /// ```
 /// use mbf_poset::{Domain, Found, Knowledge, Search};
 ///
@@ -29,7 +42,21 @@ pub enum Found {
 /// ```
 #[derive(Clone, Default)]
 pub struct Search {
+    /// How many answers have been taken in.
+    seen: usize,
+    /// A leaf has only true points above it, so it is false only if it was answered itself.
+    falses: FxHashSet<Point>,
+    /// The leaf that the tree stands on, if it was given out.
+    current: Option<Point>,
+    /// Earlier leaves that were given out: those still unclassified, and those found true.
     given: Vec<Point>,
+    refuted: Vec<Point>,
+    tree: Option<Tree>,
+    /// Word operations spent on earlier trees.
+    spent: u64,
+    /// In an explicit poset: the true elements, and the next element to try.
+    trues: Vec<u64>,
+    cursor: usize,
 }
 
 impl Search {
@@ -39,15 +66,96 @@ impl Search {
         if knowledge.is_counted_complete() {
             return Found::Exhausted;
         }
-        if interrupted() {
-            return Found::Interrupted;
+        let news = knowledge.answers().get(self.seen..).unwrap_or_default();
+        self.seen += news.len();
+        self.falses.extend(news.iter().filter(|answer| !answer.1).map(|answer| answer.0.clone()));
+        let trues = news.iter().rev().filter(|answer| answer.1).map(|answer| &answer.0);
+        match knowledge.domain().poset() {
+            Some(poset) => self.next_element(knowledge, poset, trues),
+            None => {
+                self.take_in(trues);
+                self.next_leaf(knowledge, interrupted)
+            }
         }
-        self.given.retain(|point| knowledge.value(point).is_none());
-        let candidates = other_border(knowledge.domain(), &knowledge.frontier(true), true);
-        let is_new =
-            |point: &Point| !knowledge.implies(point, false) && !self.given.contains(point);
-        let found = candidates.into_iter().find(is_new);
-        self.given.extend(found.clone());
-        found.map_or(Found::Exhausted, Found::Point)
+    }
+
+    /// Adds true answers, which come newest first.
+    fn take_in<'a>(&mut self, trues: impl Iterator<Item = &'a Point>) {
+        let mut terms = Antichain::default();
+        for point in trues {
+            if !terms.has_below(point) {
+                terms.push(point.clone());
+            }
+        }
+        let is_open = |leaf: &Point| !self.falses.contains(leaf);
+        self.given.retain(is_open);
+        self.refuted.extend(self.given.extract_if(.., |leaf| terms.has_below(leaf)));
+        let current = self.current.take();
+        self.given.extend(current.filter(|leaf| is_open(leaf) && !terms.has_below(leaf)));
+        match &mut self.tree {
+            Some(tree) if terms.members().count() <= tree.len().max(8) => {
+                terms.members().for_each(|term| tree.push(term.clone()));
+            }
+            _ => self.fell_tree(),
+        }
+    }
+
+    fn fell_tree(&mut self) {
+        self.spent += self.tree.take().map_or(0, |tree| tree.work[0] + tree.work[1]);
+        self.refuted.clear();
+    }
+
+    fn next_leaf(&mut self, knowledge: &Knowledge, interrupted: &dyn Fn() -> bool) -> Found {
+        let mut polled = None;
+        loop {
+            let plant = || Tree::new(knowledge.domain(), knowledge.frontier(true));
+            let tree = self.tree.get_or_insert_with(plant);
+            match tree.step() {
+                Step::Leaf(leaf) if !self.falses.contains(&leaf) && !self.given.contains(&leaf) => {
+                    self.current = Some(leaf.clone());
+                    return Found::Point(leaf);
+                }
+                Step::Leaf(_) | Step::Inner => {}
+                Step::Done => match self.refuted.pop() {
+                    Some(leaf) => tree.reopen(&leaf),
+                    None => return Found::Exhausted,
+                },
+            }
+            // Late terms come in a poor order and some are superseded. Starting over only when
+            // they have cost more than everything else keeps the loss to a constant factor.
+            let [base, late] = tree.work;
+            let work = self.spent + base + late;
+            if late > self.spent + base + WORK_PER_ANSWER * self.seen as u64 {
+                self.fell_tree();
+            }
+            if work - *polled.get_or_insert(work) > POLL_WORK {
+                polled = Some(work);
+                if interrupted() {
+                    return Found::Interrupted;
+                }
+            }
+        }
+    }
+
+    fn next_element<'a>(
+        &mut self,
+        knowledge: &Knowledge,
+        poset: &Poset,
+        trues: impl Iterator<Item = &'a Point>,
+    ) -> Found {
+        let domain = knowledge.domain();
+        self.trues.resize(poset.len().div_ceil(64), 0);
+        trues.for_each(|point| settle(domain, &mut self.trues, point, true));
+        for element in (self.cursor..poset.len()).chain(0..self.cursor) {
+            // An element never comes twice, so one that is given out can count as false here.
+            if is_last_outside(poset, &self.trues, element, true)
+                && let Some(point) = domain.element_point(element)
+                && self.falses.insert(point.clone())
+            {
+                self.cursor = element;
+                return Found::Point(point);
+            }
+        }
+        Found::Exhausted
     }
 }

@@ -1,3 +1,5 @@
 //! Tests of the public interface.
 
+mod cases;
 mod counting;
+mod search;

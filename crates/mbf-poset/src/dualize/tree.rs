@@ -1,0 +1,309 @@
+//! A depth-first walk over the maximal points that lie above none of a growing list of terms.
+//!
+//! A node is the top of the domain with some atoms *banned*. A term is *open* while it holds no
+//! banned atom, and a node without open terms is a leaf. A ban is needed while it has a *witness*:
+//! a term that it alone keeps out, and that lifting it by one level would let in.
+//!
+//! The terms given at the start are taken narrowest first, and a branch may not ban what an earlier
+//! branch did. Later terms are taken in order, and only earlier terms count as witnesses, so adding
+//! one changes nothing that was already visited. These are Murakami and Uno's MMCS and RS, extended
+//! from sets to levels and rules.
+
+use std::mem;
+
+use super::terms::{Atom, Terms};
+use crate::{Domain, Point, ones};
+
+/// What a step of the walk came to.
+pub(crate) enum Step {
+    Leaf(Point),
+    Inner,
+    Done,
+}
+
+#[derive(Clone, Default)]
+struct Node {
+    /// The atom that this node bans, and the terms that could be its witnesses.
+    atom: Atom,
+    own: Vec<u64>,
+    /// The terms that hold no banned atom, and those that hold exactly one.
+    open: Vec<u64>,
+    once: Vec<u64>,
+    bans: Vec<Ban>,
+    /// The branches still to take, last first.
+    branches: Vec<Atom>,
+    /// The length of the trail on entry.
+    trail: usize,
+}
+
+/// A ban that no lower one has made redundant.
+#[derive(Clone, Copy)]
+struct Ban {
+    depth: usize,
+    first_witness: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Entered,
+    AtLeaf,
+    Branched,
+}
+
+#[derive(Clone)]
+pub(crate) struct Tree {
+    terms: Terms,
+    /// How many terms were given at the start.
+    base: usize,
+    /// The path to the current node, then spare nodes.
+    nodes: Vec<Node>,
+    depth: usize,
+    state: State,
+    /// For each variable, the highest level that the base terms may no longer ban; and a bit for
+    /// each variable where that is 0.
+    floors: Vec<u32>,
+    free: Vec<u64>,
+    trail: Vec<Atom>,
+    /// Rough word operations spent on the base terms, and on later ones.
+    pub(crate) work: [u64; 2],
+}
+
+impl Tree {
+    /// `domain` is not an explicit poset.
+    pub(crate) fn new(domain: &Domain, mut terms: Vec<Point>) -> Self {
+        terms.sort_by_cached_key(Point::weight);
+        let (base, variables) = (terms.len(), domain.variables().len());
+        let mut open = vec![!0; base / 64];
+        open.push((1 << (base % 64)) - 1);
+        open.truncate(base.div_ceil(64));
+        let none = vec![0; open.len()];
+        Self {
+            terms: Terms::new(domain, terms),
+            base,
+            nodes: vec![Node { open, own: none.clone(), once: none, ..Node::default() }],
+            depth: 0,
+            state: State::Entered,
+            floors: vec![0; variables],
+            free: vec![!0; variables.div_ceil(64)],
+            trail: Vec::new(),
+            work: [0; 2],
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.terms.rows.len()
+    }
+
+    /// Adds a term. If the last step gave a leaf above it, the walk goes on below that leaf; other
+    /// such leaves must be [reopened](Self::reopen). With rules, leaves may then come twice.
+    pub(crate) fn push(&mut self, term: Point) {
+        let (word, bit) = (self.len() / 64, self.len() % 64);
+        self.terms.push(term);
+        let mut held = 0;
+        for (depth, node) in self.nodes[..=self.depth].iter_mut().enumerate() {
+            let (holds, highest) =
+                if depth == 0 { (0, 0) } else { self.terms.compare(node.atom, word) };
+            let own = held == 0 && highest >> bit & 1 == 1;
+            held += holds >> bit & 1;
+            let columns = [&mut node.own, &mut node.open, &mut node.once];
+            for (column, set) in columns.into_iter().zip([own, held == 0, held == 1]) {
+                column.resize(word + 1, 0);
+                column[word] |= u64::from(set) << bit;
+            }
+        }
+        if self.state == State::AtLeaf && held == 0 {
+            self.state = State::Entered;
+        }
+    }
+
+    /// Once the walk is done, goes on below a former leaf that a later term has let down.
+    pub(crate) fn reopen(&mut self, leaf: &Point) {
+        self.state = State::Entered;
+        for variable in self.terms.domain.movable(leaf, true).ones() {
+            self.enter(Atom { variable, level: leaf.level(variable) + 1 });
+        }
+    }
+
+    /// Visits one node.
+    pub(crate) fn step(&mut self) -> Step {
+        while self.state != State::Entered {
+            if let Some(atom) = self.nodes[self.depth].branches.pop() {
+                self.raise_floor(atom);
+                self.enter(atom);
+            } else if self.depth == 0 {
+                self.state = State::Branched;
+                return Step::Done;
+            } else {
+                self.leave();
+            }
+        }
+        let node = &self.nodes[self.depth];
+        let first_open = ones(node.open.iter().copied()).next();
+        let cost = node.open.len() + node.bans.len() * 4 + self.free.len() + 32;
+        self.work[usize::from(first_open.is_some_and(|term| term >= self.base))] += cost as u64;
+        let Some(term) = first_open else {
+            self.state = State::AtLeaf;
+            return Step::Leaf(self.point());
+        };
+        self.branch(term);
+        self.state = State::Branched;
+        Step::Inner
+    }
+
+    fn point(&self) -> Point {
+        let mut point = self.terms.domain.top();
+        for ban in &self.nodes[self.depth].bans {
+            let atom = self.nodes[ban.depth].atom;
+            point.set_level(atom.variable, atom.level - 1);
+        }
+        self.terms.domain.close(point, false)
+    }
+
+    fn enter(&mut self, atom: Atom) {
+        self.depth += 1;
+        if self.depth == self.nodes.len() {
+            self.nodes.push(Node::default());
+        }
+        let (path, rest) = self.nodes.split_at_mut(self.depth);
+        let (parent, node, terms) = (&path[self.depth - 1], &mut rest[0], &self.terms);
+        (node.atom, node.trail) = (atom, self.trail.len());
+        let words = parent.open.len();
+        for column in [&mut node.own, &mut node.open, &mut node.once] {
+            column.resize(words, 0);
+        }
+        if let Some(column) = terms.column(atom) {
+            let (column, movable) = (&column[..words], &terms.movable(atom.variable)[..words]);
+            node.ban(parent, |word| (column[word], movable[word]));
+        } else {
+            node.ban(parent, |word| terms.compare(atom, word));
+        }
+        node.bans.clear();
+        let is_cube = terms.domain.is_cube();
+        let kept = |ban: &&Ban| is_cube || !requires(&terms.domain, path[ban.depth].atom, atom);
+        node.bans.extend(parent.bans.iter().filter(kept));
+        node.bans.push(Ban { depth: self.depth, first_witness: 0 });
+        self.raise_floor(Atom { level: u32::MAX, ..atom });
+        self.state = State::Entered;
+    }
+
+    fn leave(&mut self) {
+        for Atom { variable, level } in self.trail.drain(self.nodes[self.depth].trail..).rev() {
+            self.floors[variable] = level;
+            self.free[variable / 64] |= u64::from(level == 0) << (variable % 64);
+        }
+        self.depth -= 1;
+    }
+
+    #[inline]
+    fn raise_floor(&mut self, Atom { variable, level }: Atom) {
+        self.trail.push(Atom { variable, level: self.floors[variable] });
+        self.floors[variable] = self.floors[variable].max(level);
+        self.free[variable / 64] &= !(1 << (variable % 64));
+    }
+
+    /// Lists the ways to keep out one open term that leave every ban a witness.
+    fn branch(&mut self, first_open: usize) {
+        let mut branches = mem::take(&mut self.nodes[self.depth].branches);
+        let in_base = first_open < self.base;
+        if in_base {
+            self.narrowest_branches(&mut branches);
+        } else {
+            let term = &self.terms.rows[first_open];
+            let movable = self.terms.domain.movable(term, false);
+            branches.extend(movable.ones().map(|i| Atom { variable: i, level: term.level(i) }));
+        }
+        let limit = first_open.max(self.base);
+        self.work[usize::from(!in_base)] += (branches.len() * self.depth) as u64;
+        let mut bans = mem::take(&mut self.nodes[self.depth].bans);
+        for ban in &mut bans {
+            let (own, once) = (&self.nodes[ban.depth].own, &self.nodes[self.depth].once);
+            let start = ban.first_witness / 64;
+            let witnesses = own[start..].iter().zip(&once[start..]).map(|(own, once)| own & once);
+            ban.first_witness = start * 64 + ones(witnesses).next().unwrap_or_default();
+        }
+        branches.retain(|&atom| {
+            let needed = bans.iter().all(|&ban| {
+                !atom.holds_at(&self.terms.rows[ban.first_witness])
+                    || self.keeps_witness(ban, atom, limit)
+                    || !in_base && requires(&self.terms.domain, self.nodes[ban.depth].atom, atom)
+            });
+            if !needed && in_base {
+                self.raise_floor(atom);
+            }
+            needed
+        });
+        branches.reverse();
+        (self.nodes[self.depth].branches, self.nodes[self.depth].bans) = (branches, bans);
+    }
+
+    /// Whether `ban` has a witness before `limit` in which `atom` does not hold.
+    #[inline]
+    fn keeps_witness(&self, ban: Ban, atom: Atom, limit: usize) -> bool {
+        let (own, once) = (&self.nodes[ban.depth].own, &self.nodes[self.depth].once);
+        let column = self.terms.column(atom);
+        let holds = |word| column.map_or_else(|| self.terms.compare(atom, word).0, |c| c[word]);
+        (ban.first_witness / 64..limit.div_ceil(64))
+            .filter(|&word| own[word] & once[word] != 0)
+            .map(|word| (word, own[word] & once[word] & !holds(word)))
+            .find(|&(_, left)| left != 0)
+            .is_some_and(|(word, left)| word * 64 + (left.trailing_zeros() as usize) < limit)
+    }
+
+    /// The atoms above their floors in the open base term that has the fewest of them.
+    fn narrowest_branches(&mut self, branches: &mut Vec<Atom>) {
+        let (open, rows) = (&self.nodes[self.depth].open, &self.terms.rows);
+        let mut narrowest = (u64::MAX, 0);
+        for term in ones(open.iter().copied()).take_while(|&term| term < self.base) {
+            let words = rows[term].words().iter().zip(&self.free);
+            let on = words.map(|(on, free)| u64::from((on & free).count_ones()));
+            let above = |(i, level): (usize, u32)| level.saturating_sub(self.floors[i].max(1));
+            let width = on.chain(rows[term].high_levels().map(above).map(u64::from)).sum();
+            narrowest = narrowest.min((width, term));
+            self.work[0] += self.free.len() as u64 + 2;
+            if width <= 1 {
+                break;
+            }
+        }
+        let term = &rows[narrowest.1];
+        for variable in term.ones() {
+            let levels = self.floors[variable].saturating_add(1)..=term.level(variable);
+            if levels.is_empty() {
+                continue;
+            }
+            // Only the level of an open term can have a witness.
+            let movable = open.iter().zip(self.terms.movable(variable)).map(|(a, b)| a & b);
+            let found = ones(movable).take_while(|&other| other < self.base);
+            let found = found.map(|other| rows[other].level(variable));
+            let found = found.filter(|level| levels.contains(level));
+            let enough = if levels.start() == levels.end() { 1 } else { usize::MAX };
+            branches.extend(found.take(enough).map(|level| Atom { variable, level }));
+        }
+        branches.sort_unstable();
+        branches.dedup();
+    }
+}
+
+impl Node {
+    /// Fills the columns from the parent's and those of the banned atom.
+    #[inline]
+    fn ban(&mut self, parent: &Self, compare: impl Fn(usize) -> (u64, u64)) {
+        let words = parent.open.len();
+        let (open, once) = (&mut self.open[..words], &mut self.once[..words]);
+        let (own, was_once) = (&mut self.own[..words], &parent.once[..words]);
+        for (word, &was_open) in parent.open.iter().enumerate() {
+            let (holds, highest) = compare(word);
+            own[word] = was_open & highest;
+            open[word] = was_open & !holds;
+            once[word] = was_open & holds | was_once[word] & !holds;
+        }
+    }
+}
+
+/// Whether `lower` holds at every point of the domain where `upper` does.
+#[inline]
+fn requires(domain: &Domain, upper: Atom, lower: Atom) -> bool {
+    if upper.variable == lower.variable || domain.is_grid() {
+        return upper.variable == lower.variable && upper.level >= lower.level;
+    }
+    lower.holds_at(&domain.close(domain.bottom().with_level(upper.variable, upper.level), true))
+}

@@ -1,0 +1,80 @@
+use std::cell::Cell;
+
+use mbf_poset::{Domain, Found, Knowledge, MonotoneFn, Point, Search};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use crate::cases::{Case, sorted};
+
+#[test]
+fn either_border_gives_the_other() {
+    for case in (0..600).map(Case::new) {
+        let (trues, falses) = (case.border(true), case.border(false));
+        let from_true = MonotoneFn::from_minimal_true(&case.domain, case.causes.clone()).unwrap();
+        assert_eq!(sorted(from_true.maximal_false()), falses);
+        let from_false = MonotoneFn::from_maximal_false(&case.domain, falses).unwrap();
+        assert_eq!(sorted(from_false.minimal_true()), trues);
+    }
+}
+
+#[test]
+fn search_gives_each_maximal_open_point_once_whatever_the_order_of_answers() {
+    for mut case in (0..900).map(Case::new) {
+        let (mut knowledge, mut search) = (Knowledge::new(&case.domain), Search::default());
+        let (mut waiting, mut given) = (Vec::new(), Vec::new());
+        let (in_flight, extra) = (case.rng.random_range(1..6), case.rng.random_range(0..12));
+        loop {
+            if let Found::Point(point) = search.next(&knowledge, &|| false) {
+                assert!(case.domain.check(&point).is_ok() && !given.contains(&point));
+                assert_eq!(knowledge.value(&point), None);
+                assert!(case.domain.covers(&point, true).all(|up| knowledge.implies(&up, true)));
+                given.push(point.clone());
+                waiting.push(point);
+                if waiting.len() < in_flight {
+                    continue;
+                }
+            } else if waiting.is_empty() {
+                break;
+            }
+            let mut asked = vec![waiting.swap_remove(case.rng.random_range(0..waiting.len()))];
+            asked.extend(case.points.sample(&mut case.rng, extra / 3 * (extra / 4)).cloned());
+            for point in asked {
+                knowledge.insert(point.clone(), case.value(&point)).unwrap();
+            }
+        }
+        assert!(case.points.iter().all(|point| knowledge.value(point).is_some()));
+    }
+}
+
+#[test]
+fn a_huge_border_is_listed_lazily() {
+    let domain = Domain::cube(100_000).unwrap();
+    let pairs = (0..100).map(|i| Point::from_ones(100_000, [i, 99_999 - i]));
+    let function = MonotoneFn::from_minimal_true(&domain, pairs).unwrap();
+    assert_eq!(function.maximal_false().take(50).filter(|p| p.weight() == 99_900).count(), 50);
+}
+
+#[test]
+fn a_million_levels_cost_no_more_than_a_few() {
+    let domain = Domain::grid([1_000_000; 2]).unwrap();
+    let stairs = (0..100).map(|i| Point::from_levels([i * 9_001, (99 - i) * 7_001]));
+    let function = MonotoneFn::from_minimal_true(&domain, stairs).unwrap();
+    let corners = (1..100).map(|i| Point::from_levels([i * 9_001 - 1, (100 - i) * 7_001 - 1]));
+    assert_eq!(sorted(function.maximal_false()), sorted(corners));
+}
+
+#[test]
+fn an_interrupted_search_goes_on() {
+    let domain = Domain::cube(28).unwrap();
+    let pairs = (0..14).map(|i| Point::from_ones(28, [2 * i, 2 * i + 1]));
+    let function = MonotoneFn::from_minimal_true(&domain, pairs).unwrap();
+    let mut knowledge = Knowledge::new(&domain);
+    for value in [true, false] {
+        function.border(value).for_each(|point| _ = knowledge.insert(point, value).unwrap());
+    }
+    let (mut search, polls) = (Search::default(), Cell::new(0));
+    let stop = || polls.replace(polls.get() + 1) < u32::MAX;
+    let stops = (0..).take_while(|_| search.next(&knowledge, &stop) == Found::Interrupted).count();
+    assert!(stops > 0 && stops == polls.get() as usize);
+    assert_eq!(search.next(&knowledge, &stop), Found::Exhausted);
+}
