@@ -1,1 +1,52 @@
-//! Learning.
+//! Reconstructs a monotone Boolean function from a black box, in as few questions as possible.
+//!
+//! [`learn`] does it in one call. A [`Session`] adds budgets, a journal, parallel questions, flaky
+//! oracles and partial results.
+
+mod algorithm;
+mod builder;
+mod driver;
+mod error;
+mod journal;
+mod learner;
+pub mod learners;
+mod ledger;
+mod noise;
+mod oracle;
+mod session;
+
+pub use algorithm::Algorithm;
+pub use builder::{Builder, Find};
+pub use error::{Error, RunError};
+pub use journal::{Journal, JournalError};
+pub use learner::{Context, Learner, Strategy};
+pub use ledger::{Counts, Event, Stop};
+pub use mbf_poset as poset;
+pub use mbf_poset::{Conflict, Domain, Knowledge, MonotoneFn, Point, Poset, Variable};
+pub use noise::Noise;
+pub use oracle::{Answer, Oracle, from_fn, try_from_fn};
+pub use session::{Audit, Outcome, Session};
+
+/// Learns the monotone function that `oracle` computes, with the default learner.
+///
+/// It asks every minimal true and every maximal false point, and typically under as many again.
+/// It cannot notice that `oracle` is not monotone: see [`Audit`].
+///
+/// ```
+/// use mbf_learn::{Domain, learn};
+///
+/// let domain = Domain::named(["a", "b", "c"])?;
+/// let function = learn(&domain, |x| x[0] && (x[1] || x[2]))?;
+/// assert_eq!(function.dnf(), "(a and b) or (a and c)");
+/// # Ok::<(), mbf_learn::Error>(())
+/// ```
+///
+/// # Errors
+/// The default learner cannot take the domain.
+pub fn learn(domain: &Domain, mut oracle: impl FnMut(&Point) -> bool) -> Result<MonotoneFn, Error> {
+    let mut session = Session::new(domain)?;
+    while let Some(point) = session.ask() {
+        session.tell(&point, oracle(&point))?;
+    }
+    Ok(MonotoneFn::from_knowledge(session.knowledge()))
+}

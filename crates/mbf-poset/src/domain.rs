@@ -255,7 +255,7 @@ impl Inner {
     fn without_rules(variables: Vec<Variable>) -> Result<Self, Error> {
         let mut meanings = FxHashMap::with_capacity_and_hasher(variables.len(), Default::default());
         for (i, variable) in variables.iter().enumerate() {
-            let named = if let Levels::Named(names) = &variable.levels { &names[..] } else { &[] };
+            let named = variable.level_names().unwrap_or_default();
             if variable.name.is_empty() || named.iter().any(String::is_empty) {
                 return Err(Error::EmptyName);
             }

@@ -72,6 +72,11 @@ impl Variable {
         }
     }
 
+    /// The names of the levels, if they were given.
+    pub fn level_names(&self) -> Option<&[String]> {
+        if let Levels::Named(names) = &self.levels { Some(names) } else { None }
+    }
+
     /// The name of a level: `off` and `on` for a switch, and its number if it has no name.
     pub fn level_name(&self, level: u32) -> Cow<'_, str> {
         match &self.levels {

@@ -1,0 +1,126 @@
+//! The lines of a journal: a word, a JSON value, and the CRC-32 of those two in hexadecimal.
+
+use std::collections::BTreeMap;
+
+use mbf_poset::{Domain, Point};
+use serde_json::{Value, json};
+
+use crate::Answer;
+
+const MAGIC: &str = "mbf-journal";
+const VERSION: u64 = 1;
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+const WORDS: [(&str, Option<Answer>); 4] = [
+    ("true", Some(Answer::True)),
+    ("false", Some(Answer::False)),
+    ("untestable", Some(Answer::Untestable)),
+    ("retract", None),
+];
+
+fn seal(word: &str, value: &Value) -> String {
+    let body = format!("{word} {value}");
+    format!("{body} {:08x}\n", crc32fast::hash(body.as_bytes()))
+}
+
+/// Whether a file that starts with these bytes is a journal, be it empty or torn in its first line.
+pub(super) fn may_begin_journal(start: &[u8]) -> bool {
+    let text = start.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(start).trim_ascii_start();
+    let opening = format!("{MAGIC} {{");
+    text.iter().zip(opening.as_bytes()).all(|(found, expected)| found == expected)
+}
+
+pub(super) enum Line {
+    Header(Header),
+    Record(Record),
+    /// The header of a later format version.
+    Newer(u64),
+    /// A blank line, or a point that only an earlier header's variables could express.
+    Unused,
+}
+
+impl Line {
+    /// `None` if the line is damaged.
+    pub(super) fn parse(bytes: &[u8], domain: &Domain) -> Option<Self> {
+        let text = str::from_utf8(bytes).ok()?.trim_start_matches(BYTE_ORDER_MARK).trim();
+        if text.is_empty() {
+            return Some(Self::Unused);
+        }
+        let (body, sum) = text.rsplit_once(' ')?;
+        if sum != format!("{:08x}", crc32fast::hash(body.as_bytes())) {
+            return None;
+        }
+        let (word, json) = body.split_once(' ')?;
+        if word == MAGIC {
+            let value: Value = serde_json::from_str(json).ok()?;
+            let version = value["version"].as_u64()?;
+            return Some(if version > VERSION {
+                Self::Newer(version)
+            } else {
+                Self::Header(Header(value))
+            });
+        }
+        let &(_, answer) = WORDS.iter().find(|(known, _)| *known == word)?;
+        let point = domain.point(serde_json::from_str::<Vec<String>>(json).ok()?);
+        Some(point.map_or(Self::Unused, |point| Self::Record(Record { point, answer })))
+    }
+}
+
+/// An answer, or the retraction of all earlier answers to the point.
+pub(crate) struct Record {
+    pub(crate) point: Point,
+    pub(crate) answer: Option<Answer>,
+}
+
+impl Record {
+    pub(super) fn line(domain: &Domain, point: &Point, answer: Option<Answer>) -> String {
+        let word = WORDS.iter().find(|(_, known)| *known == answer).map_or("", |(word, _)| word);
+        seal(word, &json!(domain.tokens(point)))
+    }
+}
+
+/// The job that a journal belongs to. The order of the variables is no part of it.
+pub(super) struct Header(Value);
+
+impl Header {
+    pub(super) fn new(domain: &Domain, tags: &BTreeMap<String, String>) -> Self {
+        let name = |i: usize| domain.variables()[i].name();
+        let mut requires = vec![Vec::new(); domain.variables().len()];
+        for rule in domain.rules() {
+            requires[rule.variable].push((name(rule.required), rule.required_level));
+        }
+        let mut variables = BTreeMap::new();
+        for ((i, variable), mut requires) in domain.variables().iter().enumerate().zip(requires) {
+            let mut entry = json!({});
+            if !variable.is_switch() {
+                entry["levels"] =
+                    variable.level_names().map_or(json!(variable.level_count()), Value::from);
+            }
+            if let Some(poset) = domain.poset() {
+                requires.extend(poset.covers(i, false).into_iter().map(|lower| (name(lower), 1)));
+            }
+            if !requires.is_empty() {
+                requires.sort_unstable();
+                requires.dedup();
+                entry["requires"] = json!(requires);
+            }
+            variables.insert(variable.name(), entry);
+        }
+        let key = if domain.poset().is_some() { "elements" } else { "variables" };
+        Self(json!({ "tags": tags, key: variables, "version": VERSION }))
+    }
+
+    pub(super) fn line(&self) -> String {
+        seal(MAGIC, &self.0)
+    }
+
+    /// The first thing in which the two differ.
+    pub(super) fn difference(&self, other: &Self) -> Option<String> {
+        if ["variables", "elements"].iter().any(|key| self.0[key] != other.0[key]) {
+            return Some("variables".into());
+        }
+        let (ours, theirs) = (&self.0["tags"], &other.0["tags"]);
+        let mut keys =
+            [ours, theirs].into_iter().filter_map(Value::as_object).flat_map(|t| t.keys());
+        keys.find(|key| ours[key] != theirs[key]).cloned()
+    }
+}

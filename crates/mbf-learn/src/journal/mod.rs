@@ -1,0 +1,231 @@
+//! The file that keeps paid answers.
+
+mod format;
+
+use std::collections::BTreeMap;
+use std::fs::{File, TryLockError};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use mbf_poset::{Domain, Point};
+
+pub(crate) use self::format::Record;
+use self::format::{Header, Line};
+use crate::Answer;
+
+/// The most oracle time that a power cut may cost.
+const SYNC_AFTER: Duration = Duration::from_secs(1);
+
+/// An append-only text file of answers, from which a session resumes.
+///
+/// Each answer is written before it is used, and the file is synced once the unsynced answers have
+/// cost a second of oracle time. The session holds a lock on it that ends with the process.
+///
+/// ```
+/// use mbf_learn::{Domain, Journal, Session, from_fn};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("answers.log");
+/// let domain = Domain::cube(20)?;
+/// let start = || Session::builder(&domain).journal(Journal::new(&path).tag("build", "1.4")).start();
+/// start()?.run(from_fn(|x| x[3] && x[11]))?;
+///
+/// let mut resumed = start()?;
+/// assert_eq!(resumed.ask(), None);
+/// assert_eq!(resumed.function().unwrap().dnf(), "x3 and x11");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Journal {
+    path: PathBuf,
+    tags: BTreeMap<String, String>,
+    adopt: bool,
+}
+
+/// Why a journal was refused or could not be written. A refused file is left as it was.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum JournalError {
+    /// The system failed to read or write it.
+    #[error("cannot use the journal {}: {error}", path.display())]
+    Io { path: PathBuf, error: io::Error },
+    /// Another session has it open.
+    #[error("the journal {} is in use by another run", path.display())]
+    Locked { path: PathBuf },
+    /// The file is something else.
+    #[error("{} is not an mbf journal", path.display())]
+    NotAJournal { path: PathBuf },
+    /// A later release wrote it.
+    #[error("the journal {} has format version {version}, which needs a newer mbf", path.display())]
+    NewerVersion { path: PathBuf, version: u64 },
+    /// A line, counted from 1, was changed after it was written.
+    #[error("line {line} of the journal {} is damaged; restore or delete that line", path.display())]
+    Damaged { path: PathBuf, line: usize },
+    /// It belongs to another job: `what` is `variables` or the key of a tag.
+    #[error("the journal {} does not match this run's {what}", path.display())]
+    Mismatch { path: PathBuf, what: String },
+}
+
+impl Journal {
+    /// The journal at `path`, which is created if it does not exist.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), tags: BTreeMap::new(), adopt: false }
+    }
+
+    /// Names something that the answers depend on, such as a command or a revision. A journal with
+    /// other tags or other variables is refused.
+    pub fn tag(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.tags.insert(key.into(), value.into());
+        self
+    }
+
+    /// Accepts a journal with other tags or variables, from now on. Its points are read by name,
+    /// with new variables at their lowest level. Those outside the domain stay in the file, unused.
+    pub fn adopt(self, adopt: bool) -> Self {
+        Self { adopt, ..self }
+    }
+
+    pub(crate) fn open(self, domain: &Domain) -> Result<(Writer, Vec<Record>), JournalError> {
+        let path = self.path.clone();
+        let failed = |error| JournalError::Io { path: self.path.clone(), error };
+        let file =
+            File::options().read(true).append(true).create(true).open(&path).map_err(failed)?;
+        if !file.metadata().map_err(failed)?.is_file() {
+            return Err(JournalError::NotAJournal { path });
+        }
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => return Err(JournalError::Locked { path }),
+            Err(TryLockError::Error(error)) => return Err(failed(error)),
+            Ok(()) => {}
+        }
+        let contents = Contents::read(&file, &path, domain)?;
+        let header = Header::new(domain, &self.tags);
+        let difference = contents.header.as_ref().map(|found| header.difference(found));
+        if let (Some(Some(what)), false) = (&difference, self.adopt) {
+            return Err(JournalError::Mismatch { path, what: what.clone() });
+        }
+        let mut unwritten = if contents.lacks_newline { "\n".into() } else { String::new() };
+        if difference != Some(None) {
+            unwritten += &header.line();
+        }
+        let mut writer = Writer {
+            file,
+            path,
+            len: contents.len,
+            torn: true,
+            unwritten,
+            unsynced: Duration::ZERO,
+        };
+        writer.append(domain, [], Duration::MAX)?;
+        if contents.header.is_none() {
+            sync_folder(&self.path).map_err(failed)?;
+        }
+        Ok((writer, contents.records))
+    }
+}
+
+/// A new file survives a power cut only once its folder is synced.
+fn sync_folder(path: &Path) -> io::Result<()> {
+    match path.canonicalize()?.parent() {
+        Some(folder) if cfg!(unix) => File::open(folder)?.sync_all(),
+        _ => Ok(()),
+    }
+}
+
+#[derive(Default)]
+struct Contents {
+    /// The latest header.
+    header: Option<Header>,
+    records: Vec<Record>,
+    /// The length without a torn last line.
+    len: u64,
+    lacks_newline: bool,
+}
+
+impl Contents {
+    fn read(file: &File, path: &Path, domain: &Domain) -> Result<Self, JournalError> {
+        let failed = |error| JournalError::Io { path: path.into(), error };
+        let mut reader = BufReader::new(file);
+        if !format::may_begin_journal(reader.fill_buf().map_err(failed)?) {
+            return Err(JournalError::NotAJournal { path: path.into() });
+        }
+        let (mut contents, mut bytes) = (Self::default(), Vec::new());
+        for line in 1.. {
+            bytes.clear();
+            reader.read_until(b'\n', &mut bytes).map_err(failed)?;
+            let is_whole = bytes.ends_with(b"\n");
+            match Line::parse(&bytes, domain) {
+                Some(Line::Header(header)) => contents.header = Some(header),
+                Some(Line::Record(record)) => contents.records.push(record),
+                Some(Line::Newer(version)) => {
+                    return Err(JournalError::NewerVersion { path: path.into(), version });
+                }
+                Some(Line::Unused) => {}
+                None if is_whole => return Err(JournalError::Damaged { path: path.into(), line }),
+                None => break,
+            }
+            contents.len += bytes.len() as u64;
+            if !is_whole {
+                contents.lacks_newline = !bytes.is_empty();
+                break;
+            }
+        }
+        Ok(contents)
+    }
+}
+
+/// An open, locked journal.
+pub(crate) struct Writer {
+    file: File,
+    path: PathBuf,
+    /// The length of the whole lines.
+    len: u64,
+    /// Whether part of a line may follow them.
+    torn: bool,
+    unwritten: String,
+    unsynced: Duration,
+}
+
+impl Writer {
+    /// Appends answers, or retractions, that together took `cost` of oracle time.
+    pub(crate) fn append<'a>(
+        &mut self,
+        domain: &Domain,
+        records: impl IntoIterator<Item = (&'a Point, Option<Answer>)>,
+        cost: Duration,
+    ) -> Result<(), JournalError> {
+        let lines = records.into_iter().map(|(point, answer)| Record::line(domain, point, answer));
+        self.unwritten.extend(lines);
+        self.unsynced = self.unsynced.saturating_add(cost);
+        self.flush().map_err(|error| JournalError::Io { path: self.path.clone(), error })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.torn && self.file.metadata()?.len() != self.len {
+            // Windows cannot shorten a file through a handle that appends.
+            File::options().write(true).open(&self.path)?.set_len(self.len)?;
+        }
+        self.torn = true;
+        self.file.write_all(self.unwritten.as_bytes())?;
+        self.torn = false;
+        self.len += self.unwritten.len() as u64;
+        self.unwritten.clear();
+        if self.unsynced >= SYNC_AFTER {
+            self.file.sync_data()?;
+            self.unsynced = Duration::ZERO;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        self.unsynced = Duration::MAX;
+        _ = self.flush();
+        // A child process between fork and exec would otherwise keep the lock a little longer.
+        _ = self.file.unlock();
+    }
+}

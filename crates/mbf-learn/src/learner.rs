@@ -1,0 +1,109 @@
+use mbf_poset::{Domain, Knowledge, Point};
+
+use crate::Error;
+use crate::ledger::Ledger;
+use crate::session::Explorer;
+
+/// Chooses the next question. It does no I/O and reads no clock.
+///
+/// Answers reach it through [`Context::knowledge`], in any order, and not only to its own
+/// questions. The session proves completion itself, so a poor learner can waste queries but cannot
+/// give a wrong result.
+///
+/// ```
+/// use mbf_learn::{Context, Domain, Learner, Point, Session, from_fn};
+///
+/// /// Asks the first open point.
+/// struct Scan;
+///
+/// impl Learner for Scan {
+///     fn propose(&mut self, context: &mut Context) -> Option<Point> {
+///         context.domain().points().find(|point| context.is_open(point))
+///     }
+/// }
+///
+/// let mut session = Session::builder(&Domain::cube(3)?).learner(|_: &Domain| Scan).start()?;
+/// session.run(from_fn(|x| x[0] || x[1]))?;
+/// assert_eq!(session.function().unwrap().dnf(), "x0 or x1");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait Learner: Send {
+    /// An [open](Context::is_open) point, or `None` to wait for the questions in flight. If there
+    /// is nothing to wait for, or the point is not open, the session picks an open point itself.
+    fn propose(&mut self, context: &mut Context<'_>) -> Option<Point>;
+
+    /// Whether to ask the oracle even when the answer to a proposal is implied. Only baselines
+    /// want this.
+    fn pays_for_implied(&self) -> bool {
+        false
+    }
+}
+
+/// Makes a fresh [`Learner`], at the start of a session and whenever an answer is taken back.
+///
+/// An [`Algorithm`](crate::Algorithm) is one, and so is a closure from `&Domain` to a learner.
+pub trait Strategy: Send + Sync {
+    /// A learner for this domain.
+    ///
+    /// # Errors
+    /// The learner cannot take the domain.
+    fn start(&self, domain: &Domain) -> Result<Box<dyn Learner>, Error>;
+}
+
+impl<L: Learner + 'static, F: Fn(&Domain) -> L + Send + Sync> Strategy for F {
+    fn start(&self, domain: &Domain) -> Result<Box<dyn Learner>, Error> {
+        Ok(Box::new(self(domain)))
+    }
+}
+
+/// What a [`Learner`] may look at while it chooses.
+pub struct Context<'a> {
+    pub(crate) knowledge: &'a Knowledge,
+    pub(crate) ledger: &'a Ledger,
+    pub(crate) explorer: &'a mut Explorer,
+}
+
+impl<'a> Context<'a> {
+    /// The domain.
+    #[inline]
+    pub fn domain(&self) -> &'a Domain {
+        self.knowledge.domain()
+    }
+
+    /// The answers so far. During a learner's life they only grow, so it can keep a cursor into
+    /// [`Knowledge::answers`].
+    #[inline]
+    pub fn knowledge(&self) -> &'a Knowledge {
+        self.knowledge
+    }
+
+    /// The points that have been asked and not yet answered.
+    #[inline]
+    pub fn in_flight(&self) -> &'a [Point] {
+        self.ledger.in_flight()
+    }
+
+    /// Whether the oracle said that it cannot test `point`. O(1).
+    #[inline]
+    pub fn is_untestable(&self, point: &Point) -> bool {
+        self.ledger.is_untestable(point)
+    }
+
+    /// Whether `point` is worth asking: not classified, not in flight and not untestable.
+    #[inline]
+    pub fn is_open(&self, point: &Point) -> bool {
+        self.knowledge.value(point).is_none() && !self.ledger.is_blocked(point)
+    }
+
+    /// An open point, on a domain of any size: a maximal unclassified one while any of those is
+    /// open. `None` if there is none, or if [`interrupted`](Self::interrupted). The search resumes
+    /// where it stopped, but one step can take exponential time.
+    pub fn find_open(&mut self) -> Option<Point> {
+        self.explorer.find_open(self.knowledge, self.ledger)
+    }
+
+    /// Whether the session was cancelled or ran out of time. A long search should then give up.
+    pub fn interrupted(&self) -> bool {
+        self.ledger.interruption().is_some()
+    }
+}
