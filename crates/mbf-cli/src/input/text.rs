@@ -1,0 +1,37 @@
+//! Text files as people save them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+const MAX_BYTES: u64 = 1 << 30;
+
+/// Reads UTF-8, or UTF-16 with a byte-order mark. The path `-` is standard input.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let name = path.display();
+    let bytes = read_bytes(path).with_context(|| format!("cannot read {name}"))?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!malformed && !text.contains('\0'), "{name} is not UTF-8 text; save it as UTF-8");
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let too_large = "it is larger than 1 GiB; the library takes input of any size";
+    let source: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(io::stdin())
+    } else {
+        let file = File::open(path)?;
+        ensure!(file.metadata()?.len() <= MAX_BYTES, too_large);
+        Box::new(file)
+    };
+    let mut bytes = Vec::new();
+    ensure!(source.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_BYTES, too_large);
+    Ok(bytes)
+}
+
+/// The lines that are not blank, trimmed, each with its number from 1.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}

@@ -1,0 +1,34 @@
+//! Printing that survives a closed pipe.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+/// Lends buffered standard output to `body`. A reader that has left, like `head`, is no error.
+pub(crate) fn write(body: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match body(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to standard output"),
+    }
+}
+
+/// Prints a line of the result.
+pub(crate) fn line(text: impl Display) -> Result<()> {
+    write(|out| writeln!(out, "{text}"))
+}
+
+/// Prints a value as one line of JSON.
+pub(crate) fn json(value: &impl Serialize) -> Result<()> {
+    write(|out| {
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+/// Prints a line on standard error, which has nowhere to report its own failure.
+pub(crate) fn note(text: impl Display) {
+    _ = writeln!(io::stderr(), "{text}");
+}
