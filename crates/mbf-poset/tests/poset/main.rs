@@ -2,4 +2,5 @@
 
 mod cases;
 mod counting;
+mod partition;
 mod search;

@@ -1,0 +1,141 @@
+//! Splitting a poset into connected components, layers and chains.
+
+use std::iter;
+
+use crate::{Poset, ones};
+
+impl Poset {
+    /// The groups of elements that no relation joins to each other. Each is sorted, and they come
+    /// in the order of their first elements. O(n² / 64).
+    ///
+    /// ```
+    /// let poset = mbf_poset::Poset::new(["a", "b", "c", "d"], [(0, 3), (2, 3)])?;
+    /// assert_eq!(poset.components(), [vec![0, 2, 3], vec![1]]);
+    /// # Ok::<(), mbf_poset::Error>(())
+    /// ```
+    pub fn components(&self) -> Vec<Vec<usize>> {
+        let mut unseen = vec![u64::MAX; self.len().div_ceil(64)];
+        let mut components = Vec::new();
+        for first in 0..self.len() {
+            if unseen[first / 64] >> (first % 64) & 1 == 0 {
+                continue;
+            }
+            let (mut component, mut done) = (Vec::new(), 0);
+            let mut next = Some(first);
+            while let Some(element) = next {
+                for up in [false, true] {
+                    component.extend(take_cone(&mut unseen, self.cone(element, up)));
+                }
+                (next, done) = (component.get(done).copied(), done + 1);
+            }
+            component.sort_unstable();
+            components.push(component);
+        }
+        components
+    }
+
+    /// A partition into the fewest antichains: the minimal elements, then the minimal elements of
+    /// the rest, and so on. Each is sorted. O(n² / 64 · log n).
+    ///
+    /// ```
+    /// let poset = mbf_poset::Poset::new(["a", "b", "c", "d"], [(0, 3), (2, 3)])?;
+    /// assert_eq!(poset.layers(), [vec![0, 1, 2], vec![3]]);
+    /// # Ok::<(), mbf_poset::Error>(())
+    /// ```
+    pub fn layers(&self) -> Vec<Vec<usize>> {
+        let mut layers: Vec<Vec<u64>> = Vec::new();
+        for element in self.rising() {
+            // An element above one of some layer is above one of each lower layer.
+            let below = self.cone(element, false);
+            let meets = |layer: &Vec<u64>| iter::zip(layer, below).any(|(a, b)| a & b != 0);
+            let height = layers.partition_point(meets);
+            if height == layers.len() {
+                layers.push(vec![0; below.len()]);
+            }
+            layers[height][element / 64] |= 1 << (element % 64);
+        }
+        layers.into_iter().map(|layer| ones(layer).collect()).collect()
+    }
+
+    /// A partition into the fewest chains, which is as many as the largest antichain has elements
+    /// (Dilworth). Each runs upwards, and they come in the order of their lowest elements.
+    ///
+    /// It grows a matching of elements with their successors in rounds of O(n² / 64): at most n
+    /// rounds, and usually a few.
+    ///
+    /// ```
+    /// let poset = mbf_poset::Poset::new(["a", "b", "c", "d"], [(0, 2), (0, 3), (1, 2)])?;
+    /// assert_eq!(poset.chains(), [[0, 3], [1, 2]]);
+    /// # Ok::<(), mbf_poset::Error>(())
+    /// ```
+    pub fn chains(&self) -> Vec<Vec<usize>> {
+        let mut links = Links { next: vec![None; self.len()], previous: vec![None; self.len()] };
+        let order = self.rising();
+        while links.grow(self, &order) {}
+        let bottoms = (0..self.len()).filter(|&element| links.previous[element].is_none());
+        bottoms.map(|first| iter::successors(Some(first), |&i| links.next[i]).collect()).collect()
+    }
+
+    /// The elements, each after all that are below it.
+    fn rising(&self) -> Vec<usize> {
+        let mut order: Vec<_> = (0..self.len()).collect();
+        order.sort_by_cached_key(|&i| {
+            self.cone(i, false).iter().map(|w| w.count_ones()).sum::<u32>()
+        });
+        order
+    }
+}
+
+/// Removes from `set` its elements in `cone`, and lists them.
+fn take_cone(set: &mut [u64], cone: &[u64]) -> impl Iterator<Item = usize> {
+    ones(iter::zip(set, cone).map(|(word, cone)| {
+        let taken = *word & cone;
+        *word ^= taken;
+        taken
+    }))
+}
+
+/// Each element's neighbours in its chain.
+struct Links {
+    next: Vec<Option<usize>>,
+    previous: Vec<Option<usize>>,
+}
+
+impl Links {
+    /// Joins chains along disjoint augmenting paths, and says whether there was one.
+    fn grow(&mut self, poset: &Poset, order: &[usize]) -> bool {
+        let mut unseen = vec![u64::MAX; poset.len().div_ceil(64)];
+        let mut bottoms = vec![0u64; unseen.len()];
+        for element in (0..poset.len()).filter(|&element| self.previous[element].is_none()) {
+            bottoms[element / 64] |= 1 << (element % 64);
+        }
+        let mut grown = false;
+        for &top in order {
+            // Each element of the path gives up its successor to the one before it.
+            let mut path = Vec::from_iter(self.next[top].is_none().then_some(top));
+            while let Some(&lower) = path.last() {
+                if let Some(mut upper) = take_above(&mut bottoms, poset, lower) {
+                    unseen[upper / 64] &= !(1 << (upper % 64));
+                    for lower in path.drain(..).rev() {
+                        self.previous[upper] = Some(lower);
+                        upper = self.next[lower].replace(upper).unwrap_or(upper);
+                    }
+                    grown = true;
+                } else if let Some(upper) = take_above(&mut unseen, poset, lower) {
+                    path.extend(self.previous[upper]);
+                } else {
+                    path.pop();
+                }
+            }
+        }
+        grown
+    }
+}
+
+/// Removes from `set` its first element strictly above `lower`.
+fn take_above(set: &mut [u64], poset: &Poset, lower: usize) -> Option<usize> {
+    let above = iter::zip(&*set, poset.cone(lower, true)).map(|(word, cone)| word & cone);
+    let upper = ones(above).find(|&upper| upper != lower)?;
+    set[upper / 64] ^= 1 << (upper % 64);
+    Some(upper)
+}
