@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -33,6 +34,7 @@ use crate::{Error, Point, Poset, Rule, Variable};
 #[derive(Clone)]
 pub struct Domain(pub(crate) Arc<Inner>);
 
+#[derive(Clone)]
 pub(crate) struct Inner {
     variables: Vec<Variable>,
     /// A variable's own rules come before those of the variables that it requires.
@@ -60,8 +62,25 @@ impl Domain {
         let variables: Vec<_> = variables.into_iter().take(Self::MAX_VARIABLES + 1).collect();
         Error::check_limit("variables", variables.len(), Self::MAX_VARIABLES)?;
         let mut inner = Inner::without_rules(variables)?;
-        inner.rules = inner.resolve_rules()?;
-        Ok(Self(Arc::new(inner)))
+        let rules = inner.resolve_rules()?;
+        inner.variables.iter_mut().for_each(|variable| variable.requires.clear());
+        Self(Arc::new(inner)).with_rules(rules)
+    }
+
+    /// Replaces the rules by ones whose variables and levels exist.
+    pub(crate) fn with_rules(self, mut rules: Vec<Rule>) -> Result<Self, Error> {
+        if rules.is_empty() {
+            return Ok(self);
+        }
+        rules.sort_unstable();
+        rules.dedup();
+        let edges = rules.iter().map(|rule| (rule.variable, rule.required));
+        let count = self.variables().len();
+        let order = topological_order(count, edges, |i| self.variables()[i].name.clone())?;
+        let mut rank = vec![0; count];
+        order.iter().enumerate().for_each(|(position, &i)| rank[i] = position);
+        rules.sort_by_key(|rule| rank[rule.variable]);
+        Ok(Self(Arc::new(Inner { rules, layout: OnceLock::new(), ..Arc::unwrap_or_clone(self.0) })))
     }
 
     /// On/off variables with these names.
@@ -139,7 +158,7 @@ impl Domain {
         if self.is_grid() {
             return self.clone();
         }
-        let Inner { variables, ceiling, graded, meanings, .. } = &*self.0;
+        let ceiling = &self.0.ceiling;
         let contrapositive = |rule: &Rule| Rule {
             variable: rule.required,
             level: ceiling.level(rule.required) - rule.required_level + 1,
@@ -147,13 +166,9 @@ impl Domain {
             required_level: ceiling.level(rule.variable) - rule.level + 1,
         };
         Self(Arc::new(Inner {
-            variables: variables.clone(),
             rules: self.rules().iter().rev().map(contrapositive).collect(),
             poset: self.poset().map(Poset::dual),
-            ceiling: ceiling.clone(),
-            graded: graded.clone(),
-            meanings: meanings.clone(),
-            layout: OnceLock::new(),
+            ..Inner::clone(&self.0)
         }))
     }
 
@@ -310,23 +325,16 @@ impl Inner {
                 }
             }
         }
-        if !rules.is_empty() {
-            let (count, edges) =
-                (self.variables.len(), rules.iter().map(|r| (r.variable, r.required)));
-            let order = topological_order(count, edges, |i| self.variables[i].name.clone())?;
-            let mut rank = vec![0; count];
-            order.iter().enumerate().for_each(|(position, &i)| rank[i] = position);
-            rules.sort_by_key(|rule| rank[rule.variable]);
-        }
         Ok(rules)
     }
 }
 
 impl PartialEq for Domain {
     fn eq(&self, other: &Self) -> bool {
+        let rules = |domain: &Self| domain.rules().iter().copied().collect::<BTreeSet<_>>();
         Arc::ptr_eq(&self.0, &other.0)
-            || (self.variables(), self.rules(), self.poset())
-                == (other.variables(), other.rules(), other.poset())
+            || (self.variables(), self.poset()) == (other.variables(), other.poset())
+                && rules(self) == rules(other)
     }
 }
 

@@ -35,6 +35,8 @@ mod poset;
 mod region;
 mod rules;
 mod search;
+#[cfg(feature = "serde")]
+mod serialize;
 mod symmetric;
 mod table;
 mod variable;

@@ -12,7 +12,8 @@ use crate::{Error, Point};
 /// assert_eq!(domain.rules(), [Rule { variable: 1, level: 1, required: 0, required_level: 1 }]);
 /// # Ok::<(), mbf_poset::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rule {
     /// The variable that needs another.
     pub variable: usize,

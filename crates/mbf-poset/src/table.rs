@@ -6,6 +6,7 @@ use crate::{Domain, Point, ones};
 const MAX_WORDS: usize = 1 << 20;
 
 /// Where each point of a grid lies in a table.
+#[derive(Clone)]
 pub(crate) struct Layout {
     /// Each variable that has more than one level: those within a word, then the others.
     axes: Vec<Axis>,

@@ -71,3 +71,14 @@ fn variables(rng: &mut ChaCha8Rng, rule_chance: f64) -> Domain {
     });
     Domain::new(variables).unwrap()
 }
+
+/// So many property-test cases from a fixed seed.
+pub(crate) fn config(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -2,5 +2,6 @@
 
 mod cases;
 mod counting;
+mod domain;
 mod partition;
 mod search;
