@@ -1,0 +1,8 @@
+//! Tests of the public interface.
+
+#[path = "../../../mbf-poset/tests/poset/cases.rs"]
+mod cases;
+mod every_learner;
+mod journal;
+mod noise;
+mod session;
