@@ -1,10 +1,17 @@
 //! From one border of a monotone function to the other.
 
+mod cluster;
+mod count;
+mod diagram;
+mod rivals;
 mod terms;
 mod tree;
 
 use std::iter;
 
+use num_bigint::BigUint;
+use rivals::Rivals;
+use rustc_hash::FxHashSet;
 pub(crate) use tree::{Step, Tree};
 
 use crate::{Domain, Point, Poset};
@@ -25,20 +32,45 @@ pub(crate) fn other_border(
         return Box::new(points.into_iter());
     }
     if !value {
-        let mirrors: Vec<_> = border.iter().map(|point| domain.mirror(point)).collect();
-        let others = other_border(&domain.dual(), &mirrors, true);
+        let others = other_border(&domain.dual(), &mirrors(&domain, border), true);
         return Box::new(others.map(move |point| domain.mirror(&point)));
     }
     let mut tree = Tree::new(&domain, border.to_vec());
+    let (mut rivals, mut given) = (Rivals::new(&tree), FxHashSet::default());
+    let mut rest = None;
     Box::new(iter::from_fn(move || {
-        loop {
+        while rest.is_none() {
             match tree.step() {
-                Step::Leaf(point) => return Some(point),
-                Step::Inner => {}
+                Step::Leaf => {
+                    let leaf = tree.point();
+                    if rivals.are_running() {
+                        given.insert(leaf.clone());
+                    } else if !given.is_empty() {
+                        given = FxHashSet::default();
+                    }
+                    return Some(leaf);
+                }
+                Step::Inner => rest = rivals.catch_up(&tree).map(|sets| sets.switch(&domain.top())),
                 Step::Done => return None,
             }
         }
+        rest.as_mut()?.find(|point| !given.contains(point))
     }))
+}
+
+/// The length of [`other_border`].
+pub(crate) fn other_border_len(domain: &Domain, border: &[Point], value: bool) -> BigUint {
+    if domain.poset().is_some() {
+        other_border(domain, border, value).count().into()
+    } else if value {
+        count::count(domain, border)
+    } else {
+        count::count(&domain.dual(), &mirrors(domain, border))
+    }
+}
+
+fn mirrors(domain: &Domain, points: &[Point]) -> Vec<Point> {
+    points.iter().map(|point| domain.mirror(point)).collect()
 }
 
 /// Adds the cone of a point of an explicit poset to a set of its elements.

@@ -3,8 +3,9 @@ use std::sync::{Arc, OnceLock};
 
 use bitvec::slice::BitSlice;
 use bitvec::vec::BitVec;
+use num_bigint::BigUint;
 
-use crate::dualize::other_border;
+use crate::dualize::{other_border, other_border_len};
 use crate::region::Region;
 use crate::{Domain, Error, Knowledge, Point};
 
@@ -152,6 +153,22 @@ impl MonotoneFn {
         let (stored, given) = (self.stored(value), self.stored(!value).unwrap_or_default());
         let computed = stored.is_none().then(|| other_border(self.domain(), given, !value));
         stored.unwrap_or_default().iter().cloned().chain(computed.into_iter().flatten())
+    }
+
+    /// The number of points of a [`border`](Self::border). Where the function has repeated or
+    /// independent parts, this takes far less time than listing them. It uses every core.
+    ///
+    /// ```
+    /// # use mbf_poset::{Domain, MonotoneFn, Point};
+    /// let pairs = (0..100).map(|i| Point::from_ones(200, [i, i + 100]));
+    /// let function = MonotoneFn::from_minimal_true(&Domain::cube(200)?, pairs)?;
+    /// assert_eq!(function.border_len(false), (1u128 << 100).into());
+    /// # Ok::<(), mbf_poset::Error>(())
+    /// ```
+    pub fn border_len(&self, value: bool) -> BigUint {
+        let given = self.stored(!value).unwrap_or_default();
+        let count = || other_border_len(self.domain(), given, !value);
+        self.stored(value).map_or_else(count, |border| border.len().into())
     }
 
     pub(crate) fn stored(&self, value: bool) -> Option<&[Point]> {

@@ -93,7 +93,7 @@ impl Search {
         let current = self.current.take();
         self.given.extend(current.filter(|leaf| is_open(leaf) && !terms.has_below(leaf)));
         match &mut self.tree {
-            Some(tree) if terms.members().count() <= tree.len().max(8) => {
+            Some(tree) if terms.members().count() <= tree.terms().len().max(8) => {
                 terms.members().for_each(|term| tree.push(term.clone()));
             }
             _ => self.fell_tree(),
@@ -111,11 +111,14 @@ impl Search {
             let plant = || Tree::new(knowledge.domain(), knowledge.frontier(true));
             let tree = self.tree.get_or_insert_with(plant);
             match tree.step() {
-                Step::Leaf(leaf) if !self.falses.contains(&leaf) && !self.given.contains(&leaf) => {
-                    self.current = Some(leaf.clone());
-                    return Found::Point(leaf);
+                Step::Leaf => {
+                    let leaf = tree.point();
+                    if !self.falses.contains(&leaf) && !self.given.contains(&leaf) {
+                        self.current = Some(leaf.clone());
+                        return Found::Point(leaf);
+                    }
                 }
-                Step::Leaf(_) | Step::Inner => {}
+                Step::Inner => {}
                 Step::Done => match self.refuted.pop() {
                     Some(leaf) => tree.reopen(&leaf),
                     None => return Found::Exhausted,

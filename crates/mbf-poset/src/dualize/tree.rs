@@ -15,8 +15,9 @@ use super::terms::{Atom, Terms};
 use crate::{Domain, Point, ones};
 
 /// What a step of the walk came to.
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Step {
-    Leaf(Point),
+    Leaf,
     Inner,
     Done,
 }
@@ -90,14 +91,18 @@ impl Tree {
         }
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.terms.rows.len()
+    pub(super) fn domain(&self) -> &Domain {
+        &self.terms.domain
+    }
+
+    pub(crate) fn terms(&self) -> &[Point] {
+        &self.terms.rows
     }
 
     /// Adds a term. If the last step gave a leaf above it, the walk goes on below that leaf; other
     /// such leaves must be [reopened](Self::reopen). With rules, leaves may then come twice.
     pub(crate) fn push(&mut self, term: Point) {
-        let (word, bit) = (self.len() / 64, self.len() % 64);
+        let (word, bit) = (self.terms().len() / 64, self.terms().len() % 64);
         self.terms.push(term);
         let mut held = 0;
         for (depth, node) in self.nodes[..=self.depth].iter_mut().enumerate() {
@@ -143,14 +148,25 @@ impl Tree {
         self.work[usize::from(first_open.is_some_and(|term| term >= self.base))] += cost as u64;
         let Some(term) = first_open else {
             self.state = State::AtLeaf;
-            return Step::Leaf(self.point());
+            return Step::Leaf;
         };
         self.branch(term);
         self.state = State::Branched;
         Step::Inner
     }
 
-    fn point(&self) -> Point {
+    /// The depth of the current node, and its number of branches.
+    pub(super) fn position(&self) -> (usize, usize) {
+        (self.depth, self.nodes[self.depth].branches.len())
+    }
+
+    /// Skips everything below the current node.
+    pub(super) fn prune(&mut self) {
+        self.nodes[self.depth].branches.clear();
+    }
+
+    /// The point of the current node.
+    pub(crate) fn point(&self) -> Point {
         let mut point = self.terms.domain.top();
         for ban in &self.nodes[self.depth].bans {
             let atom = self.nodes[ban.depth].atom;

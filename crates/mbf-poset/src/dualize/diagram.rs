@@ -1,0 +1,279 @@
+//! Minimal transversals by decision diagrams, which share the work on repeated parts.
+//!
+//! The steps are Toda's: the family of sets, then the function "meets every set", then the family
+//! of its minimal true points. A family drops nodes with no high branch, and a function drops nodes
+//! with equal branches; both live in one table.
+
+use num_bigint::BigUint;
+
+use crate::Point;
+
+type Id = u32;
+
+/// No set, or false; and just the empty set, or true.
+const NONE: Id = 0;
+const UNIT: Id = 1;
+const UNKNOWN: Id = Id::MAX;
+
+/// With its tables, a node takes about 50 bytes.
+const MAX_NODES: usize = 1 << 23;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Node {
+    /// A position in the order of variables.
+    rank: u32,
+    low: Id,
+    high: Id,
+}
+
+/// A dualization that can be put off and resumed. It recurses once for each variable.
+pub(super) struct Diagram {
+    order: Vec<usize>,
+    sets: Id,
+    /// Branches come before the nodes that use them.
+    nodes: Vec<Node>,
+    /// The nodes by hash, with linear probing.
+    unique: Vec<Id>,
+    /// Recent operands and results by hash. `both` stores its operands in rising order, and
+    /// `without` with the first one inverted.
+    cache: Vec<[Id; 3]>,
+    /// The results of `meeting` and `minimal`, by node.
+    meeting: Vec<Id>,
+    minimal: Vec<Id>,
+    fuel: u64,
+}
+
+impl Diagram {
+    /// `order` lists the variables that `sets` use.
+    pub(super) fn new(sets: &[Point], order: Vec<usize>) -> Self {
+        let mut ranks = vec![0; sets.first().map_or(0, Point::len)];
+        order.iter().enumerate().for_each(|(rank, &variable)| ranks[variable] = rank as u32);
+        let mut rows: Vec<Vec<_>> =
+            sets.iter().map(|set| set.ones().map(|i| ranks[i]).collect()).collect();
+        rows.iter_mut().for_each(|row| row.sort_unstable());
+        rows.sort_unstable();
+        let mut diagram = Self {
+            order,
+            sets: NONE,
+            nodes: vec![Node { rank: u32::MAX, low: NONE, high: NONE }; 2],
+            unique: vec![NONE; 256],
+            cache: vec![[NONE; 3]; 128],
+            meeting: vec![UNIT, NONE],
+            minimal: vec![NONE, UNIT],
+            fuel: 0,
+        };
+        diagram.sets = diagram.family(&rows, 0);
+        diagram.meeting.resize(diagram.len(), UNKNOWN);
+        diagram
+    }
+
+    /// The number of nodes that the given sets take.
+    pub(super) fn input_len(&self) -> usize {
+        self.meeting.len()
+    }
+
+    fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.len() >= MAX_NODES
+    }
+
+    /// The minimal transversals, if `fuel` more steps are enough.
+    pub(super) fn solve(&mut self, fuel: u64) -> Option<Family> {
+        self.fuel = fuel;
+        let function = self.meeting(self.sets)?;
+        self.minimal.resize(self.minimal.len().max(function as usize + 1), UNKNOWN);
+        let root = self.minimal(function)?;
+        // Copy out the part that is reached, which is a small share of the table.
+        let mut ids = vec![UNKNOWN; self.len()];
+        ids[..2].copy_from_slice(&[NONE, UNIT]);
+        let mut nodes = self.nodes[..2].to_vec();
+        let root = self.copy(root, &mut ids, &mut nodes);
+        Some(Family { nodes, root })
+    }
+
+    fn copy(&self, id: Id, ids: &mut [Id], nodes: &mut Vec<Node>) -> Id {
+        if ids[id as usize] == UNKNOWN {
+            let Node { rank, low, high } = self.nodes[id as usize];
+            let (low, high) = (self.copy(low, ids, nodes), self.copy(high, ids, nodes));
+            ids[id as usize] = nodes.len() as Id;
+            nodes.push(Node { rank: self.order[rank as usize] as u32, low, high });
+        }
+        ids[id as usize]
+    }
+
+    /// The family of sorted rows that agree before position `start`, from there on.
+    fn family(&mut self, rows: &[Vec<u32>], start: usize) -> Id {
+        let ended = rows.partition_point(|row| row.len() == start);
+        let groups = rows[ended..].chunk_by(|a, b| a[start] == b[start]);
+        groups.rev().fold(if ended > 0 { UNIT } else { NONE }, |low, group| {
+            let high = self.family(group, start + 1);
+            self.node(Node { rank: group[0][start], low, high })
+        })
+    }
+
+    /// The function that is true where every set of the family has a variable on.
+    fn meeting(&mut self, family: Id) -> Option<Id> {
+        if self.meeting[family as usize] == UNKNOWN {
+            let Node { rank, low, high } = self.nodes[family as usize];
+            let (others, own) = (self.meeting(low)?, self.meeting(high)?);
+            let off = self.both(others, own)?;
+            self.meeting[family as usize] = self.function_node(rank, off, others);
+        }
+        Some(self.meeting[family as usize])
+    }
+
+    /// The family of the minimal true points of a monotone function.
+    fn minimal(&mut self, function: Id) -> Option<Id> {
+        if self.minimal[function as usize] == UNKNOWN {
+            let Node { rank, low, high } = self.nodes[function as usize];
+            let (off, on) = (self.minimal(low)?, self.minimal(high)?);
+            let needed = self.without(on, off)?;
+            self.minimal[function as usize] = self.family_node(rank, off, needed);
+        }
+        Some(self.minimal[function as usize])
+    }
+
+    /// The conjunction of two functions.
+    fn both(&mut self, a: Id, b: Id) -> Option<Id> {
+        let (a, b) = (a.min(b), a.max(b));
+        if a <= UNIT || a == b {
+            return Some(if a == NONE { NONE } else { b });
+        }
+        self.cached(a, b, |this| {
+            let (left, right) = (this.nodes[a as usize], this.nodes[b as usize]);
+            let rank = left.rank.min(right.rank);
+            let split =
+                |node: Node, id| if node.rank == rank { [node.low, node.high] } else { [id; 2] };
+            let (left, right) = (split(left, a), split(right, b));
+            let (low, high) = (this.both(left[0], right[0])?, this.both(left[1], right[1])?);
+            Some(this.function_node(rank, low, high))
+        })
+    }
+
+    /// The sets of family `a` that are not in family `b`.
+    fn without(&mut self, a: Id, mut b: Id) -> Option<Id> {
+        let left = self.nodes[a as usize];
+        while self.nodes[b as usize].rank < left.rank {
+            b = self.nodes[b as usize].low;
+        }
+        if a == NONE || b == NONE || a == b {
+            return Some(if a == b { NONE } else { a });
+        }
+        self.cached(!a, b, |this| {
+            let right = this.nodes[b as usize];
+            let right = if right.rank == left.rank { [right.low, right.high] } else { [b, NONE] };
+            let (low, high) =
+                (this.without(left.low, right[0])?, this.without(left.high, right[1])?);
+            Some(if (low, high) == (left.low, left.high) {
+                a
+            } else {
+                this.family_node(left.rank, low, high)
+            })
+        })
+    }
+
+    #[inline]
+    fn cached(&mut self, a: Id, b: Id, work: impl FnOnce(&mut Self) -> Option<Id>) -> Option<Id> {
+        let hash = hash(0, a, b);
+        let [old_a, old_b, result] = self.cache[hash & (self.cache.len() - 1)];
+        if (old_a, old_b) == (a, b) {
+            return Some(result);
+        }
+        self.fuel = self.fuel.checked_sub(1).filter(|_| !self.is_full())?;
+        let result = work(self)?;
+        let slot = hash & (self.cache.len() - 1);
+        self.cache[slot] = [a, b, result];
+        Some(result)
+    }
+
+    fn function_node(&mut self, rank: u32, low: Id, high: Id) -> Id {
+        if low == high { low } else { self.node(Node { rank, low, high }) }
+    }
+
+    fn family_node(&mut self, rank: u32, low: Id, high: Id) -> Id {
+        if high == NONE { low } else { self.node(Node { rank, low, high }) }
+    }
+
+    fn node(&mut self, node: Node) -> Id {
+        if self.len() * 2 > self.unique.len() {
+            self.grow();
+        }
+        let slot = self.slot(node);
+        if self.unique[slot] == NONE {
+            self.unique[slot] = self.len() as Id;
+            self.nodes.push(node);
+        }
+        self.unique[slot]
+    }
+
+    #[inline]
+    fn slot(&self, node: Node) -> usize {
+        let mask = self.unique.len() - 1;
+        let mut slot = hash(node.rank, node.low, node.high) & mask;
+        while self.unique[slot] != NONE && self.nodes[self.unique[slot] as usize] != node {
+            slot = (slot + 1) & mask;
+        }
+        slot
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.unique = vec![NONE; self.unique.len() * 2];
+        for id in 2..self.len() {
+            let slot = self.slot(self.nodes[id]);
+            self.unique[slot] = id as Id;
+        }
+        // An entry belongs in its old slot or in the copy of it.
+        self.cache.extend_from_within(..);
+    }
+}
+
+#[inline]
+fn hash(rank: u32, a: Id, b: Id) -> usize {
+    let key = (u64::from(a) << 32 | u64::from(b)) ^ u64::from(rank).rotate_right(12);
+    let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+    ((product >> 64) as u64 ^ product as u64 >> 32) as usize
+}
+
+/// A finished family of sets. Here a node's rank is its variable.
+pub(super) struct Family {
+    nodes: Vec<Node>,
+    root: Id,
+}
+
+impl Family {
+    pub(super) fn count(&self) -> BigUint {
+        let mut counts = vec![BigUint::ZERO, 1u32.into()];
+        for node in &self.nodes[2..] {
+            counts.push(&counts[node.low as usize] + &counts[node.high as usize]);
+        }
+        counts.swap_remove(self.root as usize)
+    }
+
+    /// For each set, `start` with the set's variables switched.
+    pub(super) fn switch(self, start: &Point) -> impl Iterator<Item = Point> + use<> {
+        let (len, mut words) = (start.len(), start.words().to_vec());
+        // The low branches still to take, each with the words from before its sibling.
+        let mut branches = Vec::from_iter((self.root != NONE).then_some(self.root));
+        let mut saved = words.clone();
+        std::iter::from_fn(move || {
+            let mut id = branches.pop()?;
+            let kept = branches.len() * words.len();
+            words.copy_from_slice(&saved[kept..]);
+            saved.truncate(kept);
+            while id != UNIT {
+                let Node { rank: variable, low, high } = self.nodes[id as usize];
+                if low != NONE {
+                    branches.push(low);
+                    saved.extend_from_slice(&words);
+                }
+                words[variable as usize / 64] ^= 1 << (variable % 64);
+                id = high;
+            }
+            Some(Point::from_words(len, words.iter().copied()))
+        })
+    }
+}
