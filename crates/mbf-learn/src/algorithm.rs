@@ -44,7 +44,7 @@ impl Algorithm {
 impl Strategy for Algorithm {
     fn start(&self, _domain: &Domain) -> Result<Box<dyn Learner>, Error> {
         Ok(match self {
-            Self::Auto | Self::DualizeAdvance => Box::new(learners::DualizeAdvance),
+            Self::Auto | Self::DualizeAdvance => Box::new(learners::DualizeAdvance::default()),
         })
     }
 }

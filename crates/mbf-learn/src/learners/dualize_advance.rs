@@ -1,30 +1,119 @@
+//! Dualize-and-advance (Gunopulos and others, 2003) with Junker's QuickXplain.
+
+mod descent;
+mod shrink;
+
 use mbf_poset::Point;
 
+use self::descent::Descent;
+use self::shrink::Shrink;
 use crate::{Context, Learner};
 
-/// Asks a maximal unclassified point, and shrinks it to a minimal true point if it is true.
-pub(crate) struct DualizeAdvance;
+/// Asks a maximal unclassified point. If it is false, it is on the border; if it is true, a walk
+/// takes it down to a minimal true point. While every walk waits for an answer, another starts.
+#[derive(Default)]
+pub(crate) struct DualizeAdvance {
+    walks: Vec<Walk>,
+    /// How many answers have been read.
+    read: usize,
+}
+
+struct Walk {
+    /// A true point with no known true point below it.
+    point: Point,
+    /// The lower point that it wants to know about.
+    question: Option<Point>,
+    route: Option<Route>,
+}
+
+enum Route {
+    Variables(Shrink),
+    Elements(Descent),
+}
+
+/// What came of a route's last question.
+#[derive(Clone, Copy, PartialEq)]
+enum Reply {
+    True,
+    False,
+    Untestable,
+}
 
 impl Learner for DualizeAdvance {
     fn propose(&mut self, context: &mut Context<'_>) -> Option<Point> {
-        shrink(context).or_else(|| context.find_open())
+        self.read_answers(context);
+        let mut slot = self.walks.len();
+        while slot > 0 {
+            slot -= 1;
+            match self.walks[slot].question(context) {
+                Some(question) if context.in_flight().contains(question) => {}
+                Some(question) => return Some(question.clone()),
+                None => _ = self.walks.remove(slot),
+            }
+        }
+        context.find_open()
     }
 }
 
-/// The middle of the open part of a chain below the latest true point.
-fn shrink(context: &Context<'_>) -> Option<Point> {
-    let (domain, knowledge) = (context.domain(), context.knowledge());
-    let (start, _) = knowledge.answers().iter().rfind(|answer| answer.1)?;
-    let lowered = |point: &Point, i| domain.close(point.with_level(i, point.level(i) - 1), false);
-    let movable = domain.movable(start, false);
-    let mut point = start.clone();
-    let mut chain = Vec::new();
-    for i in movable.ones().filter(|&i| context.is_open(&lowered(start, i))) {
-        point = lowered(&point, i);
-        if !context.is_open(&point) {
-            break;
+impl DualizeAdvance {
+    fn read_answers(&mut self, context: &Context<'_>) {
+        let knowledge = context.knowledge();
+        let news = &knowledge.answers()[self.read..];
+        if self.read == 0 {
+            self.walks = knowledge.frontier(true).into_iter().map(Walk::new).collect();
+        } else {
+            for (point, _) in news.iter().filter(|answer| answer.1) {
+                // One walk is enough to find a cause below this point.
+                let asker = self.walks.iter().position(|w| w.question.as_ref() == Some(point));
+                let mut walk =
+                    asker.map_or_else(|| Walk::new(point.clone()), |i| self.walks.remove(i));
+                walk.reply(Reply::True);
+                self.walks.retain(|other| !point.is_below(&other.point));
+                self.walks.push(walk);
+            }
         }
-        chain.push(point.clone());
+        self.read += news.len();
     }
-    chain.get(chain.len().saturating_sub(1) / 2).cloned()
+}
+
+impl Walk {
+    fn new(point: Point) -> Self {
+        Self { point, question: None, route: None }
+    }
+
+    /// The next lower point that is open or in flight, until the walk ends.
+    fn question(&mut self, context: &Context<'_>) -> Option<&Point> {
+        let domain = context.domain();
+        loop {
+            if self.question.is_none() {
+                let start = || match domain.poset() {
+                    Some(_) => Route::Elements(Descent::new(domain, &self.point)),
+                    None => Route::Variables(Shrink::new(&self.point)),
+                };
+                self.question = match self.route.get_or_insert_with(start) {
+                    Route::Variables(shrink) => shrink.next(domain, &self.point),
+                    Route::Elements(descent) => descent.next(),
+                };
+            }
+            let question = self.question.as_ref()?;
+            if context.knowledge().implies(question, false) {
+                self.reply(Reply::False);
+            } else if context.is_untestable(question) {
+                self.reply(Reply::Untestable);
+            } else {
+                return self.question.as_ref();
+            }
+        }
+    }
+
+    fn reply(&mut self, reply: Reply) {
+        let (Some(question), Some(route)) = (self.question.take(), &mut self.route) else { return };
+        match route {
+            Route::Variables(shrink) => shrink.reply(reply, &self.point),
+            Route::Elements(descent) => descent.reply(reply),
+        }
+        if reply == Reply::True {
+            self.point = question;
+        }
+    }
 }

@@ -1,0 +1,130 @@
+//! From a true point to a minimal one: drop groups of variables, halve a group that is needed, and
+//! bisect the level of a variable that is.
+
+use std::mem;
+use std::ops::Range;
+
+use mbf_poset::{Domain, Point};
+
+use super::Reply;
+
+/// After so many untestable points in a row, their neighbours are taken to be untestable too.
+const DETOURS: usize = 3;
+
+pub(super) struct Shrink {
+    variables: Vec<usize>,
+    /// The groups still to try, as positions in `variables`; the current one is last.
+    groups: Vec<Range<usize>>,
+    /// Set while the current group is one variable whose level is being bisected.
+    levels: Option<Bisection>,
+    /// Untestable points in a row.
+    misses: usize,
+    /// Variables that untestable points left undecided. They get another pass if this one moved.
+    undecided: Vec<usize>,
+    moved: bool,
+}
+
+struct Bisection {
+    /// A level that is not true, the untestable levels above it, and a true level.
+    marks: Vec<u32>,
+    asked: u32,
+}
+
+impl Shrink {
+    pub(super) fn new(start: &Point) -> Self {
+        let mut variables = Vec::with_capacity(start.bits().count_ones());
+        variables.extend(start.ones());
+        Self::over(variables)
+    }
+
+    fn over(variables: Vec<usize>) -> Self {
+        let mut groups = Vec::with_capacity(16);
+        groups.push(0..variables.len());
+        Self { variables, groups, levels: None, misses: 0, undecided: Vec::new(), moved: false }
+    }
+
+    /// The next point to try below `point`, the lowest that was true so far.
+    pub(super) fn next(&mut self, domain: &Domain, point: &Point) -> Option<Point> {
+        loop {
+            let Some(group) = self.groups.last() else {
+                if !self.moved || self.undecided.is_empty() {
+                    return None;
+                }
+                *self = Self::over(mem::take(&mut self.undecided));
+                continue;
+            };
+            let (group, mut lower) = (&self.variables[group.clone()], point.clone());
+            if let Some(levels) = &mut self.levels {
+                match levels.next(self.misses) {
+                    Some(level) => lower.set_level(group[0], level),
+                    None if levels.marks.len() > 2 => self.undecided.push(group[0]),
+                    None => {}
+                }
+            } else {
+                let spared = spared(group, self.misses);
+                group.iter().filter(|&&i| Some(i) != spared).for_each(|&i| lower.set_level(i, 0));
+            }
+            if lower != *point {
+                return Some(domain.close(lower, false));
+            }
+            self.undecided.extend(spared(group, self.misses).filter(|_| self.levels.is_none()));
+            self.finish_group();
+        }
+    }
+
+    /// Takes the reply to the question that [`next`](Self::next) gave for `point`.
+    pub(super) fn reply(&mut self, reply: Reply, point: &Point) {
+        let Some(group) = self.groups.last().cloned() else { return };
+        let variables = &self.variables[group.clone()];
+        let missed = self.misses;
+        self.misses = if reply == Reply::Untestable { missed + 1 } else { 0 };
+        self.moved |= reply == Reply::True;
+        if let Some(levels) = &mut self.levels {
+            levels.reply(reply);
+        } else if reply == Reply::True {
+            self.undecided.extend(spared(variables, missed));
+            self.finish_group();
+        } else if let [variable] = *variables {
+            self.undecided.extend((reply == Reply::Untestable).then_some(variable));
+            match point.level(variable) {
+                1 => self.finish_group(),
+                level => self.levels = Some(Bisection { marks: vec![0, level], asked: 0 }),
+            }
+        } else if reply == Reply::False || self.misses == DETOURS.min(group.len()) {
+            let middle = group.start.midpoint(group.end);
+            self.finish_group();
+            self.groups.extend([group.start..middle, middle..group.end]);
+        }
+    }
+
+    fn finish_group(&mut self) {
+        self.groups.pop();
+        (self.levels, self.misses) = (None, 0);
+    }
+}
+
+/// The variable that is left on to get around an untestable point.
+fn spared(group: &[usize], misses: usize) -> Option<usize> {
+    misses.checked_sub(1).map(|miss| group[miss * (group.len() - 1) / (DETOURS - 2)])
+}
+
+impl Bisection {
+    /// The middle of the widest gap between marks; after many misses, of the wider outer gap.
+    fn next(&mut self, misses: usize) -> Option<u32> {
+        let gaps = self.marks.array_windows().enumerate();
+        let gaps = gaps.filter(|&(i, _)| misses < DETOURS || i == 0 || i == self.marks.len() - 2);
+        let &[low, high] = gaps.map(|(_, gap)| gap).max_by_key(|[low, high]| high - low)?;
+        self.asked = low.midpoint(high);
+        (self.asked > low).then_some(self.asked)
+    }
+
+    fn reply(&mut self, reply: Reply) {
+        let slot = self.marks.partition_point(|&level| level < self.asked);
+        self.marks.insert(slot, self.asked);
+        match reply {
+            Reply::True => self.marks.truncate(slot + 1),
+            Reply::False => _ = self.marks.drain(..slot),
+            Reply::Untestable => {}
+        }
+    }
+}
