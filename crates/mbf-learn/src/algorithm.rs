@@ -3,6 +3,7 @@ use std::str::FromStr;
 
 use mbf_poset::Domain;
 
+use crate::learners::{Chains, Criterion, FindBorder, Implied};
 use crate::{Error, Learner, Strategy, learners};
 
 /// The built-in learners. Bounds are for n on/off variables and m border points.
@@ -22,17 +23,48 @@ pub enum Algorithm {
     Auto,
     /// Dualize-and-advance: the least own time, on any domain. O(m · n) queries.
     DualizeAdvance,
+    /// [`Criterion::balanced`]: few queries on average over all functions of up to 24 variables.
+    Balanced,
+    /// [`Chains::hansel`]: the best worst case, for up to 26 variables.
+    Hansel,
+    /// [`Chains::sokolov`]: a baseline for up to 26 variables.
+    Sokolov,
+    /// [`FindBorder`]: a baseline for any domain. At most m · (n + 1) queries.
+    FindBorder,
+    /// [`FindBorder`] with [`Implied::Paid`]: a baseline that pays for implied answers.
+    FindBorderRaw,
+    /// [`Criterion::max_sum`]: a poor baseline for up to 24 variables.
+    MaxSum,
+    /// [`Criterion::max_product`]: a poor baseline for up to 24 variables.
+    MaxProduct,
 }
 
 impl Algorithm {
     /// Every built-in learner.
-    pub const ALL: &[Self] = &[Self::Auto, Self::DualizeAdvance];
+    pub const ALL: &[Self] = &[
+        Self::Auto,
+        Self::DualizeAdvance,
+        Self::Balanced,
+        Self::Hansel,
+        Self::Sokolov,
+        Self::FindBorder,
+        Self::FindBorderRaw,
+        Self::MaxSum,
+        Self::MaxProduct,
+    ];
 
     /// The name that `parse` and the command line take.
     pub fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::DualizeAdvance => "dualize-advance",
+            Self::Balanced => "balanced",
+            Self::Hansel => "hansel",
+            Self::Sokolov => "sokolov",
+            Self::FindBorder => "find-border",
+            Self::FindBorderRaw => "find-border-raw",
+            Self::MaxSum => "max-sum",
+            Self::MaxProduct => "max-product",
         }
     }
 
@@ -42,9 +74,16 @@ impl Algorithm {
 }
 
 impl Strategy for Algorithm {
-    fn start(&self, _domain: &Domain) -> Result<Box<dyn Learner>, Error> {
+    fn start(&self, domain: &Domain) -> Result<Box<dyn Learner>, Error> {
         Ok(match self {
             Self::Auto | Self::DualizeAdvance => Box::new(learners::DualizeAdvance::default()),
+            Self::Balanced => Criterion::balanced().start(domain)?,
+            Self::Hansel => Chains::hansel().start(domain)?,
+            Self::Sokolov => Chains::sokolov().start(domain)?,
+            Self::FindBorder => FindBorder::default().start(domain)?,
+            Self::FindBorderRaw => FindBorder::default().implied(Implied::Paid).start(domain)?,
+            Self::MaxSum => Criterion::max_sum().start(domain)?,
+            Self::MaxProduct => Criterion::max_product().start(domain)?,
         })
     }
 }

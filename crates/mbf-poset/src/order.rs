@@ -101,10 +101,16 @@ impl Domain {
     }
 
     /// Every point, lazily: in the order of `Ord`, or of the elements of an explicit poset.
-    pub fn points(&self) -> impl Iterator<Item = Point> + '_ {
-        let elements = (0..).map_while(|element| self.element_point(element));
-        let first = self.poset().is_none().then(|| self.bottom());
-        elements.chain(iter::successors(first, |point| self.next_point(point.clone())))
+    pub fn points(&self) -> impl Iterator<Item = Point> + use<> {
+        let (domain, mut element) = (self.clone(), 0);
+        let first = if self.poset().is_some() { self.element_point(0) } else { Some(self.bottom()) };
+        iter::successors(first, move |point| {
+            element += 1;
+            match domain.poset() {
+                Some(_) => domain.element_point(element),
+                None => domain.next_point(point.clone()),
+            }
+        })
     }
 
     /// Counts up with carry. A digit also carries if raising it would need a higher digit raised.

@@ -1,5 +1,15 @@
 //! The learners that take settings. [`Algorithm`](crate::Algorithm) names the usual ones.
 
+mod chains;
+mod criterion;
 mod dualize_advance;
+mod find_border;
+mod flight;
+mod listing;
+mod teacher;
 
+pub use chains::{Chains, Midpoint};
+pub use criterion::Criterion;
 pub(crate) use dualize_advance::DualizeAdvance;
+pub use find_border::{FindBorder, Implied, Origin};
+pub use teacher::teacher_bound;

@@ -5,4 +5,5 @@ mod cases;
 mod every_learner;
 mod journal;
 mod noise;
+mod paper;
 mod session;
