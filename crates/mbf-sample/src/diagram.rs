@@ -2,6 +2,8 @@
 
 use mbf_poset::{Domain, MonotoneFn, Point};
 
+use crate::Error;
+
 /// The points of a domain, numbered as [`Domain::points`] lists them, and their covers.
 #[derive(Clone)]
 pub(crate) struct Diagram {
@@ -15,9 +17,19 @@ pub(crate) struct Diagram {
 impl Diagram {
     pub(crate) const MAX_POINTS: usize = 1 << 16;
 
-    /// `None` if there are more than [`MAX_POINTS`](Self::MAX_POINTS) points.
-    pub(crate) fn new(domain: &Domain) -> Option<Self> {
-        domain.size_up_to(Self::MAX_POINTS)?;
+    /// The error for too many points names the `method` that was asked for, and an `alternative`.
+    pub(crate) fn new(
+        domain: &Domain,
+        method: &'static str,
+        alternative: &'static str,
+    ) -> Result<Self, Error> {
+        let limit = Self::MAX_POINTS;
+        domain.size_up_to(limit).ok_or(Error::TooLarge {
+            method,
+            limit,
+            unit: "points",
+            alternative,
+        })?;
         let points = domain.points().collect();
         let mut diagram = Self { domain: domain.clone(), points, covers: vec![], starts: vec![0] };
         let mut covers = Vec::new();
@@ -32,7 +44,7 @@ impl Diagram {
                 diagram.starts.push(covers.len() as u32);
             }
         }
-        Some(Self { covers, ..diagram })
+        Ok(Self { covers, ..diagram })
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -65,6 +77,33 @@ impl Diagram {
         let mut order: Vec<_> = (0..self.len() as u32).collect();
         order.sort_by_key(|&point| [false, true].map(|up| self.covers(point, up).len()));
         order
+    }
+
+    /// Visits `start` and its upper (`up`) or lower cone, going on only from the points where
+    /// `visit` returns true.
+    pub(crate) fn spread(&self, start: usize, up: bool, mut visit: impl FnMut(usize) -> bool) {
+        let mut stack = vec![start as u32];
+        while let Some(point) = stack.pop() {
+            if visit(point as usize) {
+                stack.extend(self.covers(point, up));
+            }
+        }
+    }
+
+    /// For each point, the most steps that lead up (`up`) or down from it.
+    pub(crate) fn distances_to_end(&self, up: bool) -> Vec<u32> {
+        // A point is heavier than those below it, on explicit posets too.
+        let mut order: Vec<_> = (0..self.len()).collect();
+        order.sort_by_cached_key(|&point| self.points[point].weight());
+        if up {
+            order.reverse();
+        }
+        let mut distances = vec![0; self.len()];
+        for point in order {
+            let onward = self.covers(point as u32, up).iter().map(|&i| distances[i as usize] + 1);
+            distances[point] = onward.max().unwrap_or(0);
+        }
+        distances
     }
 
     /// The function that is true at and above these points.

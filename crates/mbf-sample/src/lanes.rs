@@ -29,6 +29,20 @@ impl Lanes {
     }
 
     #[inline(always)]
+    pub(crate) fn filled(value: bool) -> Self {
+        if value { Self::ALL } else { Self::NONE }
+    }
+
+    pub(crate) fn from_fn(mut lane: impl FnMut(usize) -> bool) -> Self {
+        Self(array::from_fn(|i| (0..64).map(|bit| u64::from(lane(64 * i + bit)) << bit).sum()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, lane: usize) -> bool {
+        self.0[lane / 64] >> (lane % 64) & 1 == 1
+    }
+
+    #[inline(always)]
     pub(crate) fn count(self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
@@ -43,7 +57,7 @@ pub(crate) fn bound<const C: usize>(
     point: u32,
     up: bool,
 ) -> [Lanes; C] {
-    let mut bound = [if up { Lanes::ALL } else { Lanes::NONE }; C];
+    let mut bound = [Lanes::filled(up); C];
     for &cover in diagram.covers(point, up) {
         let cover = &cells[cover as usize];
         for chain in 0..C {

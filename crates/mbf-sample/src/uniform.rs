@@ -73,16 +73,16 @@ impl<R: Rng> Uniform<R> {
     /// # Errors
     /// The domain is too large, or the trial run does not coalesce within a few seconds of work.
     pub fn new(domain: &Domain, rng: R) -> Result<Self, Error> {
-        let too_large = |limit, unit| Error::TooLarge {
-            method: "exactly uniform sampling",
-            limit,
-            unit,
-            alternative: "the sequential sampler gives weighted draws on cubes of up to 20 variables",
-        };
+        let method = "exactly uniform sampling";
         if domain.is_cube() && domain.variables().len() > Uniform::MAX_CUBE {
-            return Err(too_large(Uniform::MAX_CUBE, "on/off variables"));
+            return Err(Error::TooLarge {
+                method,
+                limit: Uniform::MAX_CUBE,
+                unit: "on/off variables",
+                alternative: "the sequential method gives weighted draws for up to 20",
+            });
         }
-        let diagram = Diagram::new(domain).ok_or(too_large(Diagram::MAX_POINTS, "points"))?;
+        let diagram = Diagram::new(domain, method, "use fewer variables or levels")?;
         let limit = MAX_WORK / diagram.sweep_cost();
         let mut uniform = Self {
             order: diagram.sweep_order(),
