@@ -52,7 +52,7 @@ impl CountMethod {
 /// use mbf_sample::Count;
 ///
 /// let cube = Domain::cube(6)?;
-/// let (exact, estimate) = (Count::of(&cube, 0)?, Count::estimate(&cube, 10_000, 0)?);
+/// let (exact, estimate) = (Count::of(&cube, 0)?, Count::estimate(&cube, Some(10_000), 0)?);
 /// assert_eq!(exact.exact, Some(7_828_354u32.into()));
 /// let ratio = 10f64.powf(estimate.log10 - exact.log10);
 /// assert!((ratio - 1.0).abs() < 4.0 * estimate.relative_error);
@@ -85,21 +85,22 @@ impl Count {
             (false, _) => (domain.count_functions()?, CountMethod::Computed),
             (true, ..=MAX_COMPUTED) => (dedekind(variables)?, CountMethod::Computed),
             (true, ..=MAX_KNOWN) => (dedekind(variables)?, CountMethod::Published),
-            (true, _) => {
-                return Self::estimate(domain, (1 << 30 >> variables.min(19)).min(400_000), seed);
-            }
+            (true, _) => return Self::estimate(domain, None, seed),
         };
         let log10 = ln_big(&exact) / LN_10;
         Ok(Self { log10, relative_error: 0.0, exact: Some(exact), effective_samples: None, method })
     }
 
     /// An estimate for a cube from `samples` sequential draws, in O(samples · 2ⁿ) time on all
-    /// cores. The result depends only on the arguments.
+    /// cores. By default it takes enough for an error of 0.3% or less. The result depends only on
+    /// the arguments.
     ///
     /// # Errors
     /// The domain is not a cube of at most 20 variables, or `samples` is out of range.
-    pub fn estimate(domain: &Domain, samples: usize, seed: u64) -> Result<Self, Error> {
+    pub fn estimate(domain: &Domain, samples: Option<usize>, seed: u64) -> Result<Self, Error> {
         let sampler = Sequential::new(domain)?;
+        let samples =
+            samples.unwrap_or((200_000_000 >> domain.variables().len()).clamp(2000, 500_000));
         Error::check_samples(samples, Survey::MAX_SAMPLES)?;
         let stream = |number: usize| {
             let mut rng = ChaCha8Rng::seed_from_u64(seed);

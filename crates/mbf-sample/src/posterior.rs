@@ -9,6 +9,9 @@ use crate::Error;
 use crate::diagram::Diagram;
 use crate::lanes::{LANES, Lanes, bound, sweep};
 
+/// Each round gives a refuted chain one more chance to find one to copy.
+const RESAMPLING_ROUNDS: usize = 6;
+
 /// Estimated probabilities for a point that the answers leave open.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -128,8 +131,6 @@ impl Posterior {
         })
     }
 }
-
-const RESAMPLING_ROUNDS: usize = 6;
 
 /// Counts the lanes where each point must be true, and where it may be. In the others it is a
 /// border point, and counting that as half true is less noisy than reading its coin.

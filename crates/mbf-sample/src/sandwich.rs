@@ -49,7 +49,7 @@ pub fn generate_mbf(domain: &Domain, rng: &mut impl Rng) -> Result<MonotoneFn, E
 /// returns the two monotone functions that enclose the outcome most tightly.
 ///
 /// An execution, and each probability, takes time linear in the covers of the domain. Probabilities
-/// are natural logarithms, since they fall below 10⁻³⁰⁰ from 13 variables.
+/// are natural logarithms, since they fall below 10⁻³⁰⁰ with 14 variables.
 ///
 /// ```
 /// use mbf_poset::Domain;
