@@ -37,6 +37,9 @@ pub enum Algorithm {
     MaxSum,
     /// [`Criterion::max_product`]: a poor baseline for up to 24 variables.
     MaxProduct,
+    /// The fewest queries on uniformly random functions, on up to 65,536 points. It asks by
+    /// estimated probabilities, and never more than once a point.
+    Posterior,
 }
 
 impl Algorithm {
@@ -51,6 +54,7 @@ impl Algorithm {
         Self::FindBorderRaw,
         Self::MaxSum,
         Self::MaxProduct,
+        Self::Posterior,
     ];
 
     /// The name that `parse` and the command line take.
@@ -65,6 +69,7 @@ impl Algorithm {
             Self::FindBorderRaw => "find-border-raw",
             Self::MaxSum => "max-sum",
             Self::MaxProduct => "max-product",
+            Self::Posterior => "posterior",
         }
     }
 
@@ -84,6 +89,7 @@ impl Strategy for Algorithm {
             Self::FindBorderRaw => FindBorder::default().implied(Implied::Paid).start(domain)?,
             Self::MaxSum => Criterion::max_sum().start(domain)?,
             Self::MaxProduct => Criterion::max_product().start(domain)?,
+            Self::Posterior => Box::new(learners::PosteriorGuided::new(domain)?),
         })
     }
 }

@@ -15,6 +15,9 @@ pub enum Error {
     /// The journal could not be opened or written.
     #[error(transparent)]
     Journal(#[from] JournalError),
+    /// A comparison could not draw its functions.
+    #[error(transparent)]
+    Sample(#[from] mbf_sample::Error),
     /// The system refused a thread for an oracle.
     #[error("cannot start a thread: {0}")]
     Thread(std::io::Error),

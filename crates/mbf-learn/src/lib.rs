@@ -5,6 +5,7 @@
 
 mod algorithm;
 mod builder;
+mod compare;
 mod driver;
 mod error;
 mod journal;
@@ -17,12 +18,14 @@ mod session;
 
 pub use algorithm::Algorithm;
 pub use builder::{Builder, Find};
+pub use compare::{Comparison, Standing, Standings};
 pub use error::{Error, RunError};
 pub use journal::{Journal, JournalError};
 pub use learner::{Context, Learner, Strategy};
 pub use ledger::{Counts, Event, Stop};
 pub use mbf_poset as poset;
 pub use mbf_poset::{Conflict, Domain, Knowledge, MonotoneFn, Point, Poset, Variable};
+pub use mbf_sample as sample;
 pub use noise::Noise;
 pub use oracle::{Answer, Oracle, from_fn, try_from_fn};
 pub use session::{Audit, Outcome, Session};

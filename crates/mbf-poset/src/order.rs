@@ -103,7 +103,8 @@ impl Domain {
     /// Every point, lazily: in the order of `Ord`, or of the elements of an explicit poset.
     pub fn points(&self) -> impl Iterator<Item = Point> + use<> {
         let (domain, mut element) = (self.clone(), 0);
-        let first = if self.poset().is_some() { self.element_point(0) } else { Some(self.bottom()) };
+        let first =
+            if self.poset().is_some() { self.element_point(0) } else { Some(self.bottom()) };
         iter::successors(first, move |point| {
             element += 1;
             match domain.poset() {

@@ -6,10 +6,12 @@ mod dualize_advance;
 mod find_border;
 mod flight;
 mod listing;
+mod posterior;
 mod teacher;
 
 pub use chains::{Chains, Midpoint};
 pub use criterion::Criterion;
 pub(crate) use dualize_advance::DualizeAdvance;
 pub use find_border::{FindBorder, Implied, Origin};
+pub(crate) use posterior::PosteriorGuided;
 pub use teacher::teacher_bound;

@@ -1,0 +1,54 @@
+use mbf_poset::{Domain, Point};
+use mbf_sample::{Belief, Posterior};
+
+use crate::{Context, Error, Learner};
+
+const FIRST_SWEEPS: usize = 30;
+const SWEEPS_PER_QUERY: usize = 10;
+/// What a sure border point is worth, against the distance of a chance from ½.
+const BORDER_WORTH: f64 = 0.2;
+
+/// Asks the point whose answer is the least predictable, if all functions are equally likely.
+pub(crate) struct PosteriorGuided {
+    posterior: Posterior,
+    /// How many of the answers the posterior has seen.
+    observed: usize,
+}
+
+impl PosteriorGuided {
+    pub(crate) fn new(domain: &Domain) -> Result<Self, Error> {
+        let (learner, limit) = ("posterior", Posterior::MAX_POINTS);
+        domain.size_up_to(limit).ok_or(Error::TooLarge { learner, what: "points", limit })?;
+        let mut posterior = Posterior::new(domain, 0)?;
+        posterior.mix(FIRST_SWEEPS);
+        Ok(Self { posterior, observed: 0 })
+    }
+}
+
+impl Learner for PosteriorGuided {
+    fn propose(&mut self, context: &mut Context<'_>) -> Option<Point> {
+        let answers = context.knowledge().answers();
+        for (point, value) in &answers[self.observed..] {
+            self.posterior.observe(point, *value).ok()?;
+        }
+        self.observed = answers.len();
+        let beliefs = self.posterior.beliefs(SWEEPS_PER_QUERY);
+        let (open, mut awaited): (Vec<_>, Vec<_>) =
+            beliefs.partition(|belief| context.is_open(belief.point));
+        awaited.retain(|belief| !context.is_untestable(belief.point));
+        let scored = open.iter().map(|belief| (score(belief, &awaited), belief.point));
+        scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| point.clone())
+    }
+}
+
+fn score(belief: &Belief, awaited: &[Belief]) -> f64 {
+    let settles = |other: &Belief| match [true, false]
+        .map(|value| other.point.implies(value, belief.point))
+    {
+        [true, _] => other.is_true,
+        [_, true] => 1.0 - other.is_true,
+        _ => 0.0,
+    };
+    let chance_of_waste = awaited.iter().map(settles).fold(0.0, f64::max);
+    BORDER_WORTH * belief.is_border - (belief.is_true - 0.5).abs() - chance_of_waste
+}
