@@ -6,6 +6,7 @@ use std::sync::Arc;
 use mbf_poset::{Domain, MonotoneFn};
 use mbf_sample::{Estimate, Method, Sample, Survey};
 
+use crate::learners::teacher_bound;
 use crate::{Error, Learner, Session, Strategy};
 
 /// Runs learners on the same functions, which a [`Survey`] chooses and weighs.
@@ -123,8 +124,7 @@ impl Comparison {
         }
         // A learned function has both borders at hand, which saves a dualization.
         let learned = last.and_then(|session| session.function());
-        let function = learned.as_ref().unwrap_or(function);
-        counts.push(function.minimal_true().chain(function.maximal_false()).count() as u64);
+        counts.push(teacher_bound(learned.as_ref().unwrap_or(function)));
         Ok(counts)
     }
 }

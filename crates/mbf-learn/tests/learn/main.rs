@@ -2,6 +2,7 @@
 
 #[path = "../../../mbf-poset/tests/poset/cases.rs"]
 mod cases;
+mod compare;
 mod every_learner;
 mod journal;
 mod noise;
