@@ -2,7 +2,13 @@
 
 mod commands;
 mod input;
+mod interrupt;
+mod journal;
+mod oracle;
 mod output;
+mod report;
+mod search;
+mod words;
 
 use std::process::ExitCode;
 

@@ -1,6 +1,8 @@
-//! The files that users hand in.
+//! The files and values that users hand in.
 
+pub(crate) mod cases;
+pub(crate) mod saved;
 pub(crate) mod space;
 mod text;
 
-pub(crate) use self::text::{lines, read_text};
+pub(crate) use self::text::{lines, parse_duration, read_text};

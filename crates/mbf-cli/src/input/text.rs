@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
@@ -34,4 +35,14 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 /// The lines that are not blank, trimmed, each with its number from 1.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+/// A time above zero: a number of seconds, or with units as in `1h30m`.
+pub(crate) fn parse_duration(text: &str) -> Result<Duration> {
+    let duration = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds)?,
+        Err(_) => humantime::parse_duration(text)?,
+    };
+    ensure!(!duration.is_zero(), "the time must be above zero");
+    Ok(duration)
 }

@@ -1,72 +1,128 @@
 //! `mbf learn`: a command is the oracle.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, ExitCode, Stdio};
+mod monotone;
+mod noise;
+mod progress;
 
-use anyhow::{Context, Result, bail};
-use mbf_learn::{Algorithm, Answer, Audit, Find, Point, Session, Stop, try_from_fn};
-use serde_json::json;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
+use anyhow::Result;
+use mbf_learn::{Answer, Builder, Domain, Error, Find, Point, RunError, Stop};
+
+use self::noise::NoiseArgs;
+use self::progress::Progress;
+use crate::input::parse_duration;
 use crate::input::space::SpaceArgs;
-use crate::output;
+use crate::journal::{JournalArgs, JournalFile, shell_line};
+use crate::oracle::{CommandArgs, Harness};
+use crate::report::{Ending, ReportArgs, text};
+use crate::search::SearchArgs;
+use crate::words::Words;
+
+const EXAMPLES: &str = "\
+Examples:
+  mbf learn --vars a,b,c -- ./test.sh {}
+  mbf learn --vars-file features.txt -- sh -c 'cargo check --features \"$*\"' sh {}
+
+Exit status: 0 complete, 1 error, 2 usage, 3 budget, 4 skipped, 5 conflict, 6 oracle error,
+130 interrupted.";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(override_usage = "mbf learn <VARIABLES> [OPTIONS] -- <COMMAND>...")]
 pub(crate) struct Args {
     #[command(flatten)]
     space: SpaceArgs,
-    /// Start the command once; it reads a JSON array a line and prints pass, fail or skip
-    #[arg(long, required = true)]
-    stream: bool,
-    /// Which outcome to explain
-    #[arg(long, value_parser = ["failing"], default_value = "failing")]
-    find: String,
-    /// Who chooses the questions
-    #[arg(long, default_value = "auto")]
-    learner: Algorithm,
-    /// Extra calls that test monotonicity
-    #[arg(long)]
-    audit: Option<usize>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-    /// The command and its arguments
-    #[arg(last = true, required = true)]
-    command: Vec<String>,
+    #[command(flatten)]
+    search: SearchArgs,
+    /// Which outcome comes from turning things on; auto tries both ends
+    #[arg(long, value_name = "OUTCOME", default_value = "auto")]
+    find: Outcome,
+    /// Start no new call after this long: 90, 10m, 2h
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    time_limit: Option<Duration>,
+    #[command(flatten)]
+    oracle: CommandArgs,
+    #[command(flatten)]
+    noise: NoiseArgs,
+    #[command(flatten)]
+    journal: JournalArgs,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Outcome {
+    Auto,
+    Failing,
+    Passing,
+}
+
+/// What a run needs besides its session.
+struct Run<'a> {
+    args: &'a Args,
+    domain: Domain,
+    experiments: Vec<(Point, Answer)>,
+    harness: Harness<'a>,
+    progress: Progress,
+    began: Instant,
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let domain = args.space.domain()?;
-    let audit = args.audit.map_or(Audit::Standard, Audit::Calls);
-    let builder = Session::builder(&domain).learner(args.learner).find(Find::True);
-    let mut session = builder.audit(audit).start()?;
-    let mut command = Command::new(&args.command[0]);
-    command.args(&args.command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut child = command.spawn()?;
-    let mut questions = child.stdin.take().context("no pipe")?;
-    let mut replies = BufReader::new(child.stdout.take().context("no pipe")?).lines();
-    let stop = session.run(try_from_fn(move |point| {
-        questions.write_all(format!("{}\n", json!(domain.tokens(point))).as_bytes())?;
-        match replies.next().context("the stream ended")??.trim() {
-            "pass" => Ok(Answer::False),
-            "fail" => Ok(Answer::True),
-            "skip" => Ok(Answer::Untestable),
-            other => bail!("the stream printed {other:?}"),
+    args.report.check()?;
+    monotone::learn(Run {
+        args: &args,
+        experiments: args.journal.experiments(&domain, Words::Command)?,
+        harness: Harness::new(&args.oracle, &domain)?,
+        progress: Progress::new(&domain, args.report.json, !args.oracle.show_output),
+        began: Instant::now(),
+        domain,
+    })
+}
+
+impl Run<'_> {
+    /// Starts a session with the user's settings and journal.
+    fn start<S>(
+        &self,
+        start: impl FnOnce(Builder) -> Result<S, Error>,
+    ) -> Result<(S, Option<JournalFile>)> {
+        let Self { args, domain, .. } = self;
+        let progress = self.progress.clone();
+        let mut builder = (args.search.builder(domain))
+            .find(match args.find {
+                Outcome::Auto => Find::Auto,
+                Outcome::Failing => Find::True,
+                Outcome::Passing => Find::False,
+            })
+            .time_limit(args.time_limit.unwrap_or(Duration::MAX))
+            .cancel_on(self.harness.interrupted.clone())
+            .observer(move |event| progress.observe(event));
+        if let Some(noise) = args.noise.noise()? {
+            builder = builder.noise(noise);
         }
-    }));
-    child.wait()?;
-    let stop = stop.map_err(|error| anyhow::anyhow!("{error:?}"))?;
-    let (outcome, domain) = (session.outcome(), session.knowledge().domain());
-    let list = |points: &[Point]| points.iter().map(|p| domain.tokens(p)).collect::<Vec<_>>();
-    if args.json {
-        output::json(&json!({
-            "stop": format!("{stop:?}").to_lowercase(),
-            "find": args.find,
-            "queries": outcome.counts.queries,
-            "minimal_true": list(&outcome.minimal_true),
-            "maximal_false": list(&outcome.maximal_false),
-        }))?;
-    } else {
-        outcome.minimal_true.iter().try_for_each(|point| output::line(domain.describe(point)))?;
+        let command = shell_line(&args.oracle.command);
+        args.journal.start(domain, ("command", &command), builder, start)
     }
-    Ok(ExitCode::from(u8::from(stop != Stop::Complete)))
+
+    /// The message for a run that ended in an error. A conflict is part of the result instead.
+    fn failure(&self, result: Result<Stop, RunError<anyhow::Error>>) -> Option<String> {
+        match result.err()? {
+            RunError::Session(Error::Conflict(_)) => None,
+            RunError::Oracle { point, source } => {
+                Some(format!("with {}: {source}", text::brief(&self.domain, &point)))
+            }
+            other => Some(other.to_string()),
+        }
+    }
+}
+
+fn cost(ending: &Ending, began: Instant) -> String {
+    let elapsed = began.elapsed();
+    let time = match elapsed.as_secs() {
+        ..60 => format!("{:.1} s", elapsed.as_secs_f64()),
+        seconds => humantime::format_duration(Duration::from_secs(seconds)).to_string(),
+    };
+    format!("{} in {time}.", text::cost(ending, "call"))
 }

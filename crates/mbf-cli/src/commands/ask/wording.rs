@@ -1,0 +1,68 @@
+//! Cases and rules in plain language.
+
+use mbf_learn::{Domain, Outcome, Point, Stop};
+
+use crate::words::Sought;
+
+/// With more variables than this, a case lists only those above their lowest level.
+const MAX_SHOWN: usize = 20;
+
+/// A line for each variable.
+pub(super) fn case(domain: &Domain, point: &Point) -> String {
+    if domain.poset().is_some() {
+        return format!("  {}", domain.tokens(point).concat());
+    }
+    let variables = domain.variables();
+    let shown = (0..variables.len()).filter(|&i| variables.len() <= MAX_SHOWN || point[i]);
+    let width = shown.clone().map(|i| variables[i].name().chars().count()).max().unwrap_or(0);
+    let line = |i: usize| {
+        let value = match variables[i].is_switch() {
+            true => if point[i] { "yes" } else { "no" }.into(),
+            false => variables[i].level_name(point.level(i)),
+        };
+        format!("  {:width$}  {value}", variables[i].name(), width = width.min(60))
+    };
+    let mut lines: Vec<_> = shown.map(line).collect();
+    if lines.len() < variables.len() {
+        lines.push("  (all that is not listed is absent, or at its lowest level)".into());
+    }
+    lines.join("\n")
+}
+
+/// The confirmed causes, simplest first.
+pub(super) fn rules(domain: &Domain, outcome: &Outcome, sought: Sought) -> Vec<String> {
+    let [then, otherwise] = [true, false].map(|value| sought.name(value));
+    let is_complete = outcome.stop == Stop::Complete;
+    let mut causes: Vec<_> = outcome.minimal_true.iter().collect();
+    causes.sort_by_key(|cause| cause.ones().count());
+    match causes[..] {
+        [] if is_complete => return vec![format!("The answer is always {otherwise}.")],
+        [] => return vec!["No rule is confirmed yet.".into()],
+        [cause] if cause.weight() == 0 => return vec![format!("The answer is always {then}.")],
+        _ => {}
+    }
+    let mut lines = vec![format!("The answer is {then} with")];
+    let leads = ["  "].into_iter().chain(std::iter::repeat("  or "));
+    lines.extend(leads.zip(causes).map(|(lead, cause)| format!("{lead}{}", rule(domain, cause))));
+    lines.extend(is_complete.then(|| format!("In every other case it is {otherwise}.")));
+    lines
+}
+
+fn rule(domain: &Domain, cause: &Point) -> String {
+    if domain.poset().is_some() {
+        return format!("{} or above", domain.tokens(cause).concat());
+    }
+    let condition = |i: usize| {
+        let (variable, level) = (&domain.variables()[i], cause.level(i));
+        let (name, value) = (variable.name(), variable.level_name(level));
+        match variable.level_count() - level {
+            _ if variable.is_switch() => name.into(),
+            1 => format!("{name}: {value}"),
+            _ => {
+                let last = variable.level_name(variable.level_count() - 1);
+                format!("{name}: {value} to {last}")
+            }
+        }
+    };
+    cause.ones().map(condition).collect::<Vec<String>>().join(" and ")
+}

@@ -1,0 +1,40 @@
+//! `mbf eval`: a saved result answers for new cases.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::input::cases::{Table, parse_point};
+use crate::input::saved::Saved;
+use crate::output;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A result from --save or --json
+    result: PathBuf,
+    /// Points, each as a,b,load=mid or as a JSON array; an answer is printed for each
+    #[arg(value_name = "POINT", required_unless_present = "cases")]
+    points: Vec<String>,
+    /// A table with a column for each variable; it is printed with one more, named predicted
+    #[arg(long, value_name = "FILE.csv", conflicts_with = "points")]
+    cases: Option<PathBuf>,
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let saved = Saved::read(&args.result)?;
+    if let Some(path) = &args.cases {
+        let table = Table::read(path, saved.domain())?;
+        let mut csv = csv::WriterBuilder::new().delimiter(table.separator).from_writer(Vec::new());
+        csv.write_record(table.header.iter().chain(["predicted"]))?;
+        for (row, point) in &table.rows {
+            csv.write_record(row.iter().chain([saved.predict(point)]))?;
+        }
+        let bytes = csv.into_inner()?;
+        output::write(|out| out.write_all(&bytes))?;
+    } else {
+        let predict = |text: &String| Ok(saved.predict(&parse_point(saved.domain(), text)?));
+        output::line(args.points.iter().map(predict).collect::<Result<Vec<_>>>()?.join("\n"))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,189 @@
+//! Points as users write them: one in an argument, or many in a CSV table.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use csv::StringRecord;
+use mbf_learn::{Answer, Domain, Point, Variable};
+
+use super::read_text;
+use super::space::comma_list;
+use crate::words::Words;
+
+const SEPARATORS: &[u8] = b",;\t|";
+/// How many rows may come before the header, as a title does.
+const MAX_TITLE_ROWS: usize = 20;
+const RESULT: &str = "result";
+/// The one column of a table over an explicit poset.
+const ELEMENT: &str = "element";
+
+/// Reads a JSON array of tokens, or tokens between commas.
+pub(crate) fn parse_point(domain: &Domain, text: &str) -> Result<Point> {
+    let point = match serde_json::from_str::<Vec<String>>(text) {
+        Ok(tokens) => domain.point(tokens),
+        Err(_) => domain.point(comma_list(text)),
+    };
+    point.with_context(|| format!("in the point {text:?}"))
+}
+
+/// Reads a table with a `result` column.
+pub(crate) fn read_experiments(
+    path: &Path,
+    domain: &Domain,
+    words: Words,
+) -> Result<Vec<(Point, Answer)>> {
+    let table = Table::read(path, domain)?;
+    let column =
+        Header::new(&table.header).column(RESULT).context(format!("in {}", path.display()))?;
+    let experiment = |(row, point): (StringRecord, Point)| {
+        let cell = row[column].trim();
+        let answer = words.parse(cell).with_context(|| {
+            let [yes, no] = [true, false].map(|value| words.name(value.into()));
+            format!("{}: the result {cell:?} is not {yes}, {no} or skip", place(path, &row))
+        })?;
+        Ok((point, answer))
+    };
+    table.rows.into_iter().map(experiment).collect()
+}
+
+/// A CSV file with a column for each variable, and perhaps others.
+pub(crate) struct Table {
+    pub(crate) separator: u8,
+    pub(crate) header: StringRecord,
+    /// Each has as many cells as the header.
+    pub(crate) rows: Vec<(StringRecord, Point)>,
+}
+
+impl Table {
+    pub(crate) fn read(path: &Path, domain: &Domain) -> Result<Self> {
+        let text = read_text(path)?;
+        let names = match domain.poset() {
+            Some(_) => vec![ELEMENT],
+            None => domain.variables().iter().map(Variable::name).collect(),
+        };
+        let (separator, position, header) =
+            find_header(&text, &names).with_context(|| format!("{} is empty", path.display()))?;
+        let index = Header::new(&header);
+        let columns = names.iter().map(|name| index.column(name)).collect::<Result<Vec<_>>>();
+        let columns = columns.with_context(|| place(path, &header))?;
+        let mut distinct = columns.clone();
+        distinct.sort_unstable();
+        if let Some(pair) = distinct.windows(2).find(|pair| pair[0] == pair[1]) {
+            bail!("{}: the column {:?} fits two variables", place(path, &header), &header[pair[0]]);
+        }
+        let rows = records(&text, separator).skip(position + 1).map(|mut row| {
+            let point = fit(&mut row, header.len())
+                .and_then(|()| point_of(domain, columns.iter().map(|&column| &row[column])))
+                .with_context(|| place(path, &row))?;
+            Ok((row, point))
+        });
+        Ok(Self { separator, rows: rows.collect::<Result<_>>()?, header })
+    }
+}
+
+/// The rows that are not blank. Reading valid text with any number of cells cannot fail.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(separator).has_headers(false).flexible(true);
+    let rows = reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
+    rows.filter(|row| row.iter().any(|cell| !cell.trim().is_empty()))
+}
+
+/// The separator and the row, with its position, that name the most variables.
+fn find_header(text: &str, names: &[&str]) -> Option<(u8, usize, StringRecord)> {
+    let candidates = SEPARATORS.iter().flat_map(|&separator| {
+        let rows = records(text, separator).take(MAX_TITLE_ROWS + 1).enumerate();
+        rows.map(move |(position, row)| (separator, position, row))
+    });
+    candidates.min_by_key(|(_, _, row)| {
+        let header = Header::new(row);
+        let is_missing = |name: &str| header.candidates(name).is_empty();
+        (names.iter().filter(|name| is_missing(name)).count(), is_missing(RESULT))
+    })
+}
+
+struct Header<'a> {
+    cells: &'a StringRecord,
+    by_folded_name: HashMap<String, Vec<usize>>,
+}
+
+impl<'a> Header<'a> {
+    fn new(cells: &'a StringRecord) -> Self {
+        let mut by_folded_name = HashMap::<_, Vec<_>>::new();
+        for (column, cell) in cells.iter().enumerate() {
+            by_folded_name.entry(fold(cell)).or_default().push(column);
+        }
+        Self { cells, by_folded_name }
+    }
+
+    fn candidates(&self, name: &str) -> &[usize] {
+        self.by_folded_name.get(&fold(name)).map_or(&[], Vec::as_slice)
+    }
+
+    fn column(&self, name: &str) -> Result<usize> {
+        let candidates = self.candidates(name);
+        ensure!(!candidates.is_empty(), "no column is named {name:?}");
+        let exact = |column: usize| self.cells[column].trim() == name.trim();
+        only(candidates, exact).with_context(|| format!("several columns are named {name:?}"))
+    }
+}
+
+fn fold(text: &str) -> String {
+    text.trim().to_lowercase()
+}
+
+/// The only candidate, or else the only one that matches exactly.
+fn only(candidates: &[usize], exact: impl Fn(usize) -> bool) -> Option<usize> {
+    let mut best = candidates.iter().copied().filter(|&i| candidates.len() == 1 || exact(i));
+    best.next().filter(|_| best.next().is_none())
+}
+
+/// Pads or cuts a row to the width of the header.
+fn fit(row: &mut StringRecord, width: usize) -> Result<()> {
+    let is_within = row.iter().skip(width).all(|cell| cell.trim().is_empty());
+    ensure!(is_within, "the row has {} cells, but the header has {width}", row.len());
+    row.truncate(width);
+    row.extend((row.len()..width).map(|_| ""));
+    Ok(())
+}
+
+fn point_of<'a>(domain: &Domain, cells: impl Iterator<Item = &'a str>) -> Result<Point> {
+    if domain.poset().is_some() {
+        return Ok(domain.point(cells.map(str::trim))?);
+    }
+    let levels = domain.variables().iter().zip(cells).map(|(variable, cell)| {
+        level_of(variable, cell.trim()).ok_or_else(|| {
+            let last = variable.level_name(variable.level_count() - 1);
+            let expected = match variable.is_switch() {
+                true => "on or off (also 1 or 0, yes or no, true or false)".into(),
+                false => format!("a level from {} to {last}", variable.level_name(0)),
+            };
+            anyhow!("{:?} must be {expected}, not {cell:?}", variable.name())
+        })
+    });
+    let point = Point::from_levels(levels.collect::<Result<Vec<_>>>()?);
+    domain.check(&point)?;
+    Ok(point)
+}
+
+fn level_of(variable: &Variable, cell: &str) -> Option<u32> {
+    if variable.is_switch() {
+        let words = [["off", "0", "no", "n", "false"], ["on", "1", "yes", "y", "true"]];
+        let is_cell = |word: &&str| word.eq_ignore_ascii_case(cell);
+        return (0..2).find(|&level| words[level as usize].iter().any(is_cell));
+    }
+    let Some(names) = variable.level_names() else {
+        return cell.parse().ok().filter(|&level| level < variable.level_count());
+    };
+    let level = names.iter().position(|name| name == cell).or_else(|| {
+        let folded = fold(cell);
+        let alike: Vec<_> = (0..names.len()).filter(|&i| fold(&names[i]) == folded).collect();
+        only(&alike, |_| false)
+    });
+    level?.try_into().ok()
+}
+
+fn place(path: &Path, row: &StringRecord) -> String {
+    format!("{}, line {}", path.display(), row.position().map_or(0, csv::Position::line))
+}

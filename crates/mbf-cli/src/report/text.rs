@@ -1,0 +1,108 @@
+//! Results for people.
+
+use mbf_learn::{Conflict, Domain, Knowledge, Outcome, Point, Stop};
+
+use super::Ending;
+use crate::words::{Sought, counted};
+
+/// The most points that a list shows.
+const MAX_LISTED: usize = 10;
+/// The most tokens that a point shows.
+const MAX_TOKENS: usize = 12;
+/// On a domain up to this size, the undecided points are counted.
+const MAX_COUNTED: usize = 1 << 16;
+
+/// What puts a point at or above `cause`.
+pub(crate) fn cause(domain: &Domain, cause: &Point) -> String {
+    if domain.poset().is_some() {
+        return format!("{} or above", domain.describe(cause));
+    }
+    let parts: Vec<_> = cause.ones().map(|i| domain.condition(i, cause.level(i))).collect();
+    if parts.is_empty() { "always (the empty set)".into() } else { parts.join(" and ") }
+}
+
+/// A point in few words, however many variables there are.
+pub(crate) fn brief(domain: &Domain, point: &Point) -> String {
+    if domain.poset().is_some() || domain.tokens(point).len() <= MAX_TOKENS {
+        return domain.describe(point);
+    }
+    let variables = domain.variables();
+    let is_low = |&i: &usize| point.level(i) + 1 < variables[i].level_count();
+    let (low, on): (Vec<_>, Vec<_>) =
+        ((0..variables.len()).filter(is_low).collect(), point.ones().collect());
+    let list = |chosen: &[usize], condition: &dyn Fn(usize) -> String| {
+        let mut parts: Vec<_> = chosen.iter().take(MAX_TOKENS).map(|&i| condition(i)).collect();
+        if chosen.len() > MAX_TOKENS {
+            parts.push(format!("and {} more", chosen.len() - MAX_TOKENS));
+        }
+        format!("{{{}}}", parts.join(", "))
+    };
+    match low.len() {
+        0 => "everything".into(),
+        count if count < on.len() => {
+            format!("everything but {}", list(&low, &|i| domain.condition(i, point.level(i) + 1)))
+        }
+        _ => list(&on, &|i| domain.condition(i, point.level(i))),
+    }
+}
+
+/// Why a run is not complete.
+pub(crate) fn reason(ending: &Ending) -> &'static str {
+    match ending.stop {
+        Stop::Budget => "the budget ran out",
+        Stop::Skipped => "some points cannot be tested",
+        Stop::OracleError => "the command gave no answer",
+        _ if ending.error.is_some() => "an error stopped the run",
+        _ => "the run was interrupted",
+    }
+}
+
+/// What was paid for the result, in units of `noun`.
+pub(crate) fn cost(ending: &Ending, noun: &str) -> String {
+    let paid = counted(ending.counts.queries, noun);
+    match ending.counts.reused {
+        0 => paid,
+        reused => format!("{paid} and {}", counted(reused, "earlier answer")),
+    }
+}
+
+/// Both answers, a line each.
+pub(crate) fn conflict(domain: &Domain, sought: Sought, conflict: &Conflict) -> [String; 2] {
+    [(true, &conflict.true_at), (false, &conflict.false_at)]
+        .map(|(value, point)| format!("{} with {}", sought.clause(value), brief(domain, point)))
+}
+
+/// What a partial result leaves open.
+pub(crate) fn undecided(knowledge: &Knowledge, outcome: &Outcome, sought: Sought) -> Vec<String> {
+    let domain = knowledge.domain();
+    let mut lines = Vec::new();
+    let mut list = |heading: String, points: &[Point]| {
+        lines.extend((!points.is_empty()).then_some(heading));
+        lines.extend(points.iter().take(MAX_LISTED).map(|p| format!("  {}", brief(domain, p))));
+        if points.len() > MAX_LISTED {
+            lines.push(format!("  and {} more (--json lists all)", points.len() - MAX_LISTED));
+        }
+    };
+    let [high, low] = [true, false].map(|value| sought.clause(value));
+    list(
+        format!("Also known: {high} with these, and perhaps with less:"),
+        &outcome.unconfirmed_true,
+    );
+    if outcome.exhaustive {
+        list("Undecided are exactly these points, which were skipped:".into(), &outcome.untestable);
+        return lines;
+    }
+    let falses = [&outcome.maximal_false[..], &outcome.unconfirmed_false].concat();
+    list(format!("Known: {low} with these, and with less:"), &falses);
+    list("Skipped:".into(), &outcome.untestable);
+    let count = domain.size_up_to(MAX_COUNTED).map(|size| {
+        let open = domain.points().filter(|point| knowledge.value(point).is_none()).count();
+        (open, size)
+    });
+    lines.push(match count {
+        Some((0, _)) => "No point is undecided; only checks remain.".into(),
+        Some((open, size)) => format!("Undecided is all the rest: {open} of {size} points."),
+        None => "Undecided is every point that these answers do not imply.".into(),
+    });
+    lines
+}

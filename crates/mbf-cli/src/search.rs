@@ -1,0 +1,33 @@
+//! The options that `mbf learn` and `mbf ask` share.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mbf_learn::{Algorithm, Audit, Builder, Domain, Session};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+pub(crate) struct SearchArgs {
+    /// Who chooses the questions
+    #[arg(long, value_name = "NAME", default_value = "auto", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Algorithm::ALL.iter().map(|a| a.name()))
+        .try_map(|name| name.parse::<Algorithm>()))]
+    learner: Algorithm,
+    /// Stop after this many calls; answers from the journal are free
+    #[arg(long, value_name = "N")]
+    max_queries: Option<u64>,
+    /// Extra calls that test monotonicity; 0 for none [default: both ends, and about
+    /// log2(variables) + 4 more]
+    #[arg(long, value_name = "N")]
+    audit: Option<usize>,
+}
+
+impl SearchArgs {
+    pub(crate) fn builder(&self, domain: &Domain) -> Builder {
+        let audit = match self.audit {
+            None => Audit::Standard,
+            Some(0) => Audit::Off,
+            Some(calls) => Audit::Calls(calls),
+        };
+        let builder = Session::builder(domain).learner(self.learner).audit(audit);
+        builder.max_queries(self.max_queries.unwrap_or(u64::MAX))
+    }
+}
