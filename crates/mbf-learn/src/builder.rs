@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use mbf_poset::Domain;
 
-use crate::ledger::Observer;
+use crate::ledger::{Ledger, Observer};
+use crate::noise::Verdict;
 use crate::{Algorithm, Audit, Error, Event, Journal, Noise, Session, Strategy};
 
 /// Which answer of the oracle spreads upwards, and so counts as true in the result.
@@ -17,6 +18,22 @@ pub enum Find {
     False,
     /// Ask both ends first, and take the answer at the top. If they agree, take `True`.
     Auto,
+}
+
+impl Find {
+    /// Which answer counts as true, if the answers so far settle that.
+    pub(crate) fn sought(self, ledger: &mut Ledger) -> Option<bool> {
+        if self != Self::Auto {
+            return Some(self == Self::True);
+        }
+        let [top, bottom] = [true, false].map(|up| ledger.domain.end(up));
+        match (ledger.verdict(&top), ledger.verdict(&bottom)) {
+            (top, bottom) if !top.is_final() || !bottom.is_final() => None,
+            (Verdict::Sure(false), bottom) => Some(bottom == Verdict::Sure(false)),
+            (Verdict::Untestable, bottom) => Some(bottom != Verdict::Sure(true)),
+            _ => Some(true),
+        }
+    }
 }
 
 /// The settings of a [`Session`]. By default it uses [`Algorithm::Auto`], trusts the oracle and

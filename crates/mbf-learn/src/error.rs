@@ -18,6 +18,9 @@ pub enum Error {
     /// A comparison could not draw its functions.
     #[error(transparent)]
     Sample(#[from] mbf_sample::Error),
+    /// A function that need not be monotone could not be learned.
+    #[error(transparent)]
+    General(#[from] crate::general::GeneralError),
     /// The system refused a thread for an oracle.
     #[error("cannot start a thread: {0}")]
     Thread(std::io::Error),

@@ -8,6 +8,7 @@ mod builder;
 mod compare;
 mod driver;
 mod error;
+pub mod general;
 mod journal;
 mod learner;
 pub mod learners;

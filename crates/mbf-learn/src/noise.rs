@@ -109,7 +109,12 @@ impl Noise {
     }
 }
 
-fn check(holds: bool, what: &'static str, range: &'static str, value: f64) -> Result<(), Error> {
+pub(crate) fn check(
+    holds: bool,
+    what: &'static str,
+    range: &'static str,
+    value: f64,
+) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::OutOfRange { what, range, value }) }
 }
 

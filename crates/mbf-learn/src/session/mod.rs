@@ -360,17 +360,7 @@ impl Session {
 
     /// Settles which answer counts as true, if that can be done by now, and reads the ledger so.
     fn settle_sought(&mut self) {
-        let sought = if self.find == Find::Auto {
-            let [top, bottom] = [true, false].map(|up| self.ledger.domain.end(up));
-            match (self.ledger.verdict(&top), self.ledger.verdict(&bottom)) {
-                (top, bottom) if !top.is_final() || !bottom.is_final() => return,
-                (Verdict::Sure(false), bottom) => bottom == Verdict::Sure(false),
-                (Verdict::Untestable, bottom) => bottom != Verdict::Sure(true),
-                _ => true,
-            }
-        } else {
-            self.find == Find::True
-        };
+        let Some(sought) = self.find.sought(&mut self.ledger) else { return };
         self.sought = Some(sought);
         self.ledger.notify(Event::Seeking(sought));
         self.beliefs.replay(&mut self.ledger, sought);

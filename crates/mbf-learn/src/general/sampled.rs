@@ -1,0 +1,146 @@
+//! Equivalence queries from membership queries alone.
+
+use mbf_poset::{Domain, Point};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::{Dnf, EquivalenceOracle, Exhaustive, GeneralError, Guarantee, Membership, Reply};
+use crate::Error;
+use crate::noise::check;
+
+/// An exact result is worth this many times the draws of a round, which may well be followed by
+/// another.
+const WORTH_OF_EXACT: usize = 2;
+
+/// A round gives up after this many times its draws, if too few of them were testable.
+const PATIENCE: usize = 10;
+
+/// Tests a hypothesis with the membership oracle: the choice when there is no other judge.
+///
+/// First come probes that catch rare faults: both ends, each variable changed alone from either
+/// end, and 2 log2 n points that set every pair of variables apart both ways. Then the i-th round
+/// of sampling draws ln(i (i + 1) / delta) / -ln(1 - epsilon) random points. If no more than twice
+/// that many points are still unasked, it asks them all, and the result is exact.
+///
+/// A random point has each level equally likely. Broken rules are then mended, either by turning
+/// on or by turning off, on the toss of a coin.
+///
+/// ```
+/// use mbf_learn::general::{Class, Guarantee, Sampled};
+/// use mbf_learn::{Domain, Session, from_fn};
+///
+/// let mut session = Session::builder(&Domain::cube(40)?).general(Class::Any)?;
+/// session.run(from_fn(|x| x[3] && !x[30]), Sampled::new(0.01, 0.001)?.seed(7))?;
+/// let outcome = session.outcome();
+/// assert_eq!(outcome.dnf.to_string(), "x3 and not x30");
+/// assert_eq!(outcome.guarantee, Guarantee::Sampled { epsilon: 0.01, delta: 0.001 });
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampled {
+    epsilon: f64,
+    delta: f64,
+    seed: u64,
+}
+
+impl Default for Sampled {
+    fn default() -> Self {
+        Self { epsilon: Self::DEFAULT_EPSILON, delta: Self::DEFAULT_DELTA, seed: 0 }
+    }
+}
+
+impl Sampled {
+    /// The default share of random points on which the result may be wrong.
+    pub const DEFAULT_EPSILON: f64 = 0.02;
+    /// The default chance that it is wrong on more.
+    pub const DEFAULT_DELTA: f64 = 0.05;
+
+    /// With probability `1 - delta`, the result is wrong on at most a share `epsilon` of the
+    /// testable random points.
+    ///
+    /// # Errors
+    /// `epsilon` is outside [0.00001, 1), or `delta` outside [1e-12, 1).
+    pub fn new(epsilon: f64, delta: f64) -> Result<Self, Error> {
+        check((1e-5..1.0).contains(&epsilon), "epsilon", "from 0.00001 to below 1", epsilon)?;
+        check((1e-12..1.0).contains(&delta), "delta", "from 1e-12 to below 1", delta)?;
+        Ok(Self { epsilon, delta, seed: 0 })
+    }
+
+    /// Chooses other random points. Resume a run with the seed that it began with.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The risks delta / (i (i + 1)) of all rounds add up to delta.
+    fn draws(self, round: u64) -> usize {
+        let risk = self.delta / (round * (round + 1)) as f64;
+        (risk.ln() / (-self.epsilon).ln_1p()).ceil() as usize
+    }
+
+    /// The guarantee needs points that did not shape the hypothesis. A replay that has left its old
+    /// path, as after a retraction, has used more answers by now, and so draws other points.
+    fn generator(self, round: u64, answers_used: usize) -> ChaCha8Rng {
+        let mut generator = ChaCha8Rng::seed_from_u64(self.seed);
+        generator.set_stream(round << 40 | answers_used as u64);
+        generator
+    }
+}
+
+impl EquivalenceOracle for Sampled {
+    type Error = GeneralError;
+
+    fn check(&mut self, dnf: &Dnf, membership: &mut Membership<'_>) -> Result<Reply, GeneralError> {
+        if let Some(point) = membership.find_counterexample(dnf, probes(dnf)) {
+            return Ok(Reply::Counterexample(point));
+        }
+        membership.rounds += 1;
+        let (draws, used) = (self.draws(membership.rounds), membership.points_used());
+        let affordable = (used + WORTH_OF_EXACT * draws).min(Exhaustive::MAX_POINTS);
+        if dnf.domain().size_up_to(affordable).is_some() {
+            return Exhaustive.check(dnf, membership);
+        }
+        let mut generator = self.generator(membership.rounds, used);
+        let (mut missing, mut drawn) = (draws, 0);
+        while missing > 0 && drawn < PATIENCE * draws {
+            // In portions, so that a small epsilon needs no memory before it needs queries.
+            let portion = (0..missing.min(4096)).map(|_| draw(dnf.domain(), &mut generator));
+            let points: Vec<_> = portion.collect();
+            if let Some(point) = membership.find_counterexample(dnf, points.iter().cloned()) {
+                return Ok(Reply::Counterexample(point));
+            }
+            if membership.has_stopped() {
+                break;
+            }
+            drawn += points.len();
+            missing -= points.iter().filter(|point| membership.value(point).is_some()).count();
+        }
+        let guarantee = Guarantee::Sampled { epsilon: self.epsilon, delta: self.delta };
+        Ok(Reply::Accept(if missing == 0 { guarantee } else { Guarantee::Consistent }))
+    }
+
+    fn uses_membership(&self) -> bool {
+        true
+    }
+}
+
+fn draw(domain: &Domain, generator: &mut ChaCha8Rng) -> Point {
+    let levels = domain.variables().iter().map(|v| generator.random_range(0..v.level_count()));
+    domain.close(Point::from_levels(levels), generator.random())
+}
+
+fn probes(dnf: &Dnf) -> Vec<Point> {
+    let (domain, conditions) = (dnf.domain(), &dnf.atoms.conditions);
+    let (bottom, top) = (domain.bottom(), domain.top());
+    let mut probes = vec![top.clone(), bottom.clone()];
+    probes.extend(conditions.iter().map(|&(i, l)| domain.close(bottom.with_level(i, l), true)));
+    probes.extend(conditions.iter().map(|&(i, l)| domain.close(top.with_level(i, l - 1), false)));
+    // Two variables differ in some digit of their indices.
+    for digit in 0..top.len().next_power_of_two().ilog2() {
+        for up in [true, false] {
+            let level = |i: usize| if (i >> digit & 1 == 1) == up { top.level(i) } else { 0 };
+            probes.push(domain.close(Point::from_levels((0..top.len()).map(level)), up));
+        }
+    }
+    probes
+}
