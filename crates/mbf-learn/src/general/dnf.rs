@@ -152,8 +152,19 @@ impl Dnf {
         Self { atoms: self.atoms.clone(), terms: simplify(&self.atoms, self.terms.clone()) }
     }
 
-    /// A point where this is true and `other`, on the same domain, is false.
-    pub(super) fn exceeds(&self, other: &Self) -> Option<Point> {
+    /// A point where the two formulas differ, if there is one. It takes a backtracking search for
+    /// each term, and never scans the domain. Variables that play no part are off.
+    ///
+    /// # Errors
+    /// The formulas are on different domains.
+    pub fn difference(&self, other: &Self) -> Result<Option<Point>, GeneralError> {
+        if self.domain() != other.domain() {
+            return Err(GeneralError::OtherDomain);
+        }
+        Ok(other.exceeds(self).or_else(|| self.exceeds(other)))
+    }
+
+    fn exceeds(&self, other: &Self) -> Option<Point> {
         let bits = self.terms.iter().find_map(|term| uncovered(&self.atoms, term, &other.terms))?;
         Some(self.atoms.decode(&bits))
     }

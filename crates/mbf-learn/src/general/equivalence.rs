@@ -113,16 +113,12 @@ impl<Q: EquivalenceOracle + ?Sized> EquivalenceOracle for &mut Q {
     }
 }
 
-/// Exact, by a backtracking search for each term of either formula; the domain is never scanned.
-/// Variables that play no part in a counterexample are off.
+/// Exact, by [`Dnf::difference`].
 impl EquivalenceOracle for Dnf {
     type Error = GeneralError;
 
     fn check(&mut self, hypothesis: &Dnf, _: &mut Membership<'_>) -> Result<Reply, GeneralError> {
-        if self.domain() != hypothesis.domain() {
-            return Err(GeneralError::OtherDomain);
-        }
-        let wrong = hypothesis.exceeds(self).or_else(|| self.exceeds(hypothesis));
+        let wrong = self.difference(hypothesis)?;
         Ok(wrong.map_or(Reply::Accept(Guarantee::Exact), Reply::Counterexample))
     }
 }
