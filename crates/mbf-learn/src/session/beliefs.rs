@@ -9,9 +9,6 @@ use crate::Answer;
 use crate::ledger::Ledger;
 use crate::noise::Verdict;
 
-/// Under noise, the causes found so far are first made sure after this many answers.
-const FIRST_CHECKPOINT: usize = 64;
-
 pub(super) struct Beliefs {
     /// What the learner sees. Under noise it rests on short votes.
     pub(super) working: Knowledge,
@@ -19,7 +16,6 @@ pub(super) struct Beliefs {
     sure: Option<Knowledge>,
     /// The first pair of sure answers that disagree.
     pub(super) conflict: Option<Conflict>,
-    checkpoint: usize,
 }
 
 impl Beliefs {
@@ -28,7 +24,6 @@ impl Beliefs {
             working: Knowledge::new(&ledger.domain),
             sure: ledger.noise.map(|_| Knowledge::new(&ledger.domain)),
             conflict: None,
-            checkpoint: FIRST_CHECKPOINT.max(2 * ledger.answers().len()),
         }
     }
 
@@ -99,19 +94,14 @@ impl Beliefs {
         frontiers.filter(|point| !ledger.verdict(point).is_final()).collect()
     }
 
-    /// Each time the answers double: the causes so far, and the false points that confirm them.
-    /// A run that is cut short then still has sure causes to show.
-    pub(super) fn due_for_proof(&mut self, ledger: &mut Ledger) -> Vec<Point> {
-        let Some(sure) = self.sure.as_ref().filter(|_| ledger.answers().len() >= self.checkpoint)
-        else {
-            return Vec::new();
-        };
-        self.checkpoint = 2 * ledger.answers().len();
+    /// The causes so far, and the false points that confirm them.
+    pub(super) fn causes_and_witnesses(&self) -> Vec<Point> {
+        let (sure, domain) = (self.sure(), self.working.domain());
         let mut due = self.working.frontier(true);
         due.retain(|point| self.working.is_border(point, true));
         let falses = self.working.frontier(false);
         let mut witnesses: Vec<Point> = Vec::new();
-        for cover in due.iter().flat_map(|cause| ledger.domain.covers(cause, false)) {
+        for cover in due.iter().flat_map(|cause| domain.covers(cause, false)) {
             if !sure.implies(&cover, false) && !witnesses.iter().any(|w| cover.is_below(w)) {
                 let above = falses.iter().filter(|point| cover.is_below(point));
                 witnesses.extend(above.max_by_key(|point| point.weight()).cloned());

@@ -25,6 +25,10 @@ use crate::{
 /// So many untestable answers in a row end a run: the region may be too large to try whole.
 const PATIENCE: u32 = 1000;
 
+/// Under noise, the causes found so far are made sure after this many answers, and again each time
+/// the answers double. A run that is cut short then still has sure causes to show.
+const FIRST_CHECKPOINT: usize = 64;
+
 /// One effort to learn a monotone function. It hands out questions and keeps every answer.
 ///
 /// [`run`](Self::run) and [`run_parallel`](Self::run_parallel) drive it with an [`Oracle`]. Or
@@ -55,6 +59,7 @@ pub struct Session {
     causes: CauseWatch,
     /// Points to ask before any new one, each while it is still needed.
     queue: VecDeque<(Point, Need)>,
+    checkpoint: usize,
     audited: bool,
     untestable_run: u32,
     stop: Stop,
@@ -99,6 +104,7 @@ impl Session {
             explorer: Explorer::default(),
             causes: CauseWatch::default(),
             queue: VecDeque::new(),
+            checkpoint: FIRST_CHECKPOINT,
             audited: false,
             untestable_run: 0,
             stop: Stop::Interrupted,
@@ -263,7 +269,10 @@ impl Session {
         if self.beliefs.conflict.is_some() {
             return Err(Stop::Conflict);
         }
-        self.enqueue(Need::Proof, |session| session.beliefs.due_for_proof(&mut session.ledger));
+        if self.ledger.noise.is_some() && self.answers().len() >= self.checkpoint {
+            self.checkpoint = 2 * self.answers().len();
+            self.enqueue(Need::Proof, |session| session.beliefs.causes_and_witnesses());
+        }
         loop {
             if let Some(question) = self.next_queued() {
                 return Ok(question);
@@ -373,7 +382,9 @@ impl Session {
         self.beliefs = Beliefs::new(&self.ledger);
         self.explorer = Explorer::default();
         self.causes.rewind();
-        self.queue.clear();
+        if self.queue.drain(..).any(|(_, need)| need == Need::Proof) {
+            self.checkpoint = FIRST_CHECKPOINT;
+        }
         (self.sought, self.audited, self.stop) = (None, false, Stop::Interrupted);
         self.queue_ends();
         self.settle_sought();
