@@ -6,6 +6,7 @@ mod interrupt;
 mod journal;
 mod oracle;
 mod output;
+mod plot;
 mod report;
 mod search;
 mod words;

@@ -7,7 +7,7 @@ use mbf_poset::{Domain, MonotoneFn};
 use mbf_sample::{Estimate, Method, Sample, Survey};
 
 use crate::learners::teacher_bound;
-use crate::{Error, Learner, Session, Strategy};
+use crate::{Algorithm, Error, Learner, Session, Strategy};
 
 /// Runs learners on the same functions, which a [`Survey`] chooses and weighs.
 ///
@@ -26,11 +26,11 @@ use crate::{Error, Learner, Session, Strategy};
 /// }
 ///
 /// let standings = Comparison::new(Survey::new(&Domain::cube(6)?).samples(100))
-///     .learner("posterior", Algorithm::Posterior)
+///     .algorithms(&[Algorithm::Posterior, Algorithm::Hansel])
 ///     .learner("scan", |_: &Domain| Scan)
 ///     .run()?;
 /// println!("{standings}");
-/// let extra = standings.learners[1].difference;
+/// let extra = standings.learners[2].difference;
 /// assert!(extra.value > 4.0 * extra.standard_error());
 /// # Ok::<(), mbf_learn::Error>(())
 /// ```
@@ -84,10 +84,15 @@ impl Comparison {
         Self { survey, learners: Vec::new() }
     }
 
-    /// Adds an [`Algorithm`](crate::Algorithm), or a closure that makes your own [`Learner`].
+    /// Adds any [`Strategy`], such as a closure that makes your own [`Learner`].
     pub fn learner(mut self, name: impl Into<String>, strategy: impl Strategy + 'static) -> Self {
         self.learners.push((name.into(), Shared(Arc::new(strategy))));
         self
+    }
+
+    /// Adds built-in learners, under their own names.
+    pub fn algorithms(self, algorithms: &[Algorithm]) -> Self {
+        algorithms.iter().fold(self, |all, &algorithm| all.learner(algorithm.name(), algorithm))
     }
 
     /// Has every learner learn every function of the sample.
@@ -140,15 +145,21 @@ impl Standing {
     }
 }
 
+impl Standings {
+    /// The learners, and then the teacher.
+    pub fn rows(&self) -> impl Iterator<Item = &Standing> {
+        self.learners.iter().chain([&self.teacher])
+    }
+}
+
 impl fmt::Display for Standings {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rows = || self.learners.iter().chain([&self.teacher]);
-        let width = rows().map(|row| row.name.chars().count()).max().unwrap_or(0);
+        let width = self.rows().map(|row| row.name.chars().count()).max().unwrap_or(0);
         let mut line = |name: &str, [a, b, c, d]: [&str; 4], worst: &dyn fmt::Display| {
             writeln!(formatter, "{name:width$} {a:>11} {b:>9} {c:>11} {d:>9} {worst:>7}")
         };
         line("learner", ["mean", "error", "vs first", "error"], &"worst")?;
-        for Standing { name, queries, difference, worst } in rows() {
+        for Standing { name, queries, difference, worst } in self.rows() {
             let cells = [queries, difference].map(|e| [e.value, e.standard_error()].map(number));
             let [[a, b], [c, d]] = &cells;
             line(name, [a, b, c, d], worst)?;

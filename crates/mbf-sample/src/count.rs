@@ -1,6 +1,7 @@
 //! The number of monotone functions, exactly or with an error bar.
 
 use std::f64::consts::LN_10;
+use std::fmt;
 
 use mbf_poset::Domain;
 use num_bigint::BigUint;
@@ -148,6 +149,22 @@ impl Count {
             effective_samples: Some(effective_samples(weights)),
             method,
         }
+    }
+}
+
+/// The exact number, or the estimate with its standard error and its basis.
+impl fmt::Display for Count {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(exact) = &self.exact {
+            return exact.fmt(formatter);
+        }
+        let (digits, exponent) = (10f64.powf(self.log10.fract()), self.log10.trunc());
+        let (percent, method) = (100.0 * self.relative_error, self.method.name());
+        let samples = self.effective_samples.unwrap_or_default();
+        write!(
+            formatter,
+            "{digits:.4}e{exponent} ± {percent:.2}% ({method}, {samples:.0} effective samples)"
+        )
     }
 }
 

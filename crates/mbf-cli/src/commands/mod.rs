@@ -1,10 +1,13 @@
 //! One module for each subcommand.
 
 mod ask;
+mod compare;
 mod completions;
+mod count;
 mod diagram;
 mod eval;
 mod learn;
+mod sample;
 
 use std::process::ExitCode;
 
@@ -20,6 +23,12 @@ pub(crate) enum Command {
     Eval(eval::Args),
     /// Draw a small saved result as a Hasse diagram, in DOT
     Diagram(diagram::Args),
+    /// Draw random monotone functions, exactly uniformly by default
+    Sample(sample::Args),
+    /// Count the monotone functions, exactly or with an error bar
+    Count(count::Args),
+    /// Compare the mean queries of learners over all monotone functions
+    Compare(compare::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -31,6 +40,9 @@ impl Command {
             Self::Ask(args) => ask::run(*args),
             Self::Eval(args) => eval::run(args),
             Self::Diagram(args) => diagram::run(args),
+            Self::Sample(args) => sample::run(args),
+            Self::Count(args) => count::run(args),
+            Self::Compare(args) => compare::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

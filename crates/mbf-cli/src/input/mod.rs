@@ -2,6 +2,7 @@
 
 pub(crate) mod cases;
 pub(crate) mod saved;
+pub(crate) mod shape;
 pub(crate) mod space;
 mod text;
 

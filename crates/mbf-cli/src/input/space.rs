@@ -29,16 +29,23 @@ pub(crate) struct SpaceArgs {
 
 impl SpaceArgs {
     pub(crate) fn domain(&self) -> Result<Domain> {
-        let place = |path: &Path| format!("in {}", path.display());
         if let Some(path) = &self.vars_file {
             let text = read_text(path)?;
             return Domain::named(lines(&text).map(|(_, name)| name)).context(place(path));
         }
         if let Some(path) = &self.space {
-            return parse_space(&read_text(path)?).context(place(path));
+            return read_space(path);
         }
         Domain::named(comma_list(self.vars.as_deref().unwrap_or_default())).context("in --vars")
     }
+}
+
+pub(super) fn read_space(path: &Path) -> Result<Domain> {
+    parse_space(&read_text(path)?).context(place(path))
+}
+
+fn place(path: &Path) -> String {
+    format!("in {}", path.display())
 }
 
 pub(super) fn comma_list(text: &str) -> impl Iterator<Item = &str> {

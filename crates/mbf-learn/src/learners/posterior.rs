@@ -1,3 +1,5 @@
+use std::f64::consts::LOG2_E;
+
 use mbf_poset::{Domain, Point};
 use mbf_sample::{Belief, Posterior};
 
@@ -5,8 +7,8 @@ use crate::{Context, Error, Learner};
 
 const FIRST_SWEEPS: usize = 30;
 const SWEEPS_PER_QUERY: usize = 10;
-/// What a sure border point is worth, against the distance of a chance from ½.
-const BORDER_WORTH: f64 = 0.2;
+/// What it is worth, in bits, that a point would have to be asked anyway.
+const BORDER_WORTH: f64 = 0.4;
 
 /// Asks the point whose answer is the least predictable, if all functions are equally likely.
 pub(crate) struct PosteriorGuided {
@@ -41,6 +43,7 @@ impl Learner for PosteriorGuided {
     }
 }
 
+/// The worth of a question, given those whose answers are `awaited`.
 fn score(belief: &Belief, awaited: &[Belief]) -> f64 {
     let settles = |other: &Belief| match [true, false]
         .map(|value| other.point.implies(value, belief.point))
@@ -50,5 +53,7 @@ fn score(belief: &Belief, awaited: &[Belief]) -> f64 {
         _ => 0.0,
     };
     let chance_of_waste = awaited.iter().map(settles).fold(0.0, f64::max);
-    BORDER_WORTH * belief.is_border - (belief.is_true - 0.5).abs() - chance_of_waste
+    // To second order, how far the entropy of the answer falls short of one bit.
+    let shortfall = 2.0 * LOG2_E * (belief.is_true - 0.5).powi(2);
+    BORDER_WORTH * belief.is_border - shortfall - chance_of_waste
 }

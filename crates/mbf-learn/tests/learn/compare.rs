@@ -4,10 +4,7 @@ use mbf_learn::sample::{Method, Survey};
 use mbf_learn::{Algorithm, Comparison, Domain, Error, Session, Standings};
 
 fn compare(survey: Survey, algorithms: &[Algorithm]) -> Result<Standings, Error> {
-    let add = |comparison: Comparison, &algorithm: &Algorithm| {
-        comparison.learner(algorithm.name(), algorithm)
-    };
-    algorithms.iter().fold(Comparison::new(survey), add).run()
+    Comparison::new(survey).algorithms(algorithms).run()
 }
 
 fn cube(variables: usize) -> Survey {

@@ -1,0 +1,49 @@
+//! `mbf count`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use mbf_learn::sample::Count;
+use serde_json::json;
+
+use crate::input::shape::ShapeArgs;
+use crate::output;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    shape: ShapeArgs,
+    /// Estimate even where the exact number is known
+    #[arg(long)]
+    estimate: bool,
+    /// Estimate from this many draws [default: enough for an error of 0.3% or less]
+    #[arg(long, value_name = "K")]
+    samples: Option<usize>,
+    /// The seed of an estimate
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let domain = args.shape.domain()?;
+    let count = if args.estimate || args.samples.is_some() {
+        Count::estimate(&domain, args.samples, args.seed)?
+    } else {
+        Count::of(&domain, args.seed)?
+    };
+    if args.json {
+        output::json(&json!({
+            "log10": count.log10,
+            "relative_error": count.relative_error,
+            "exact": count.exact.as_ref().map(ToString::to_string),
+            "effective_samples": count.effective_samples,
+            "method": count.method.name(),
+        }))?;
+    } else {
+        output::line(count)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,54 @@
+//! The ways to give a domain whose functions are sampled or counted.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use mbf_learn::Domain;
+
+/// Which points the functions are defined on.
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub(crate) struct ShapeArgs {
+    /// This many on/off variables; `compare` also takes a range such as 1..8
+    #[arg(long, value_name = "N", value_parser = parse_range)]
+    cube: Option<RangeInclusive<usize>>,
+    /// Variables with these numbers of levels
+    #[arg(long, value_name = "L1,L2", value_delimiter = ',')]
+    grid: Option<Vec<u32>>,
+    /// Variables with levels and "requires" rules, in TOML
+    #[arg(long, value_name = "FILE")]
+    space: Option<PathBuf>,
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<usize>> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let (Ok(first), Ok(last)) = (first.parse(), last.parse()) else {
+        bail!("expected a number of variables, such as 7");
+    };
+    ensure!(first <= last, "the range is empty");
+    Ok(first..=last)
+}
+
+impl ShapeArgs {
+    /// The numbers of variables, if a range of cubes was given.
+    pub(crate) fn cubes(&self) -> Option<RangeInclusive<usize>> {
+        self.cube.clone().filter(|range| range.start() < range.end())
+    }
+
+    /// Whether the variables are known by their numbers, from 1.
+    pub(crate) fn is_numbered(&self) -> bool {
+        self.cube.is_some()
+    }
+
+    pub(crate) fn domain(&self) -> Result<Domain> {
+        ensure!(self.cubes().is_none(), "this command takes one number for --cube, not a range");
+        Ok(match self {
+            Self { cube: Some(range), .. } => {
+                Domain::named((0..*range.start()).map(|i| format!("x{}", i + 1)))?
+            }
+            Self { space: Some(path), .. } => super::space::read_space(path)?,
+            Self { grid, .. } => Domain::grid(grid.iter().flatten().copied())?,
+        })
+    }
+}
