@@ -19,7 +19,7 @@ impl Counts {
     /// Everything is open.
     pub(super) fn new(lanes: usize, eligible: Vec<u64>, reach: [Vec<u32>; 2]) -> Self {
         let blocks = eligible.len();
-        let changed = Changes { blocks: (0..blocks as u32).collect(), listed: vec![true; blocks] };
+        let changed = Changes(first_bits(blocks));
         Self { lanes, open: vec![u64::MAX >> (64 - lanes); blocks], eligible, reach, changed }
     }
 
@@ -30,9 +30,7 @@ impl Counts {
             let size = |element| poset.cone(element, up).iter().map(|w| w.count_ones()).sum();
             (0..blocks * 64).map(size).collect()
         });
-        let mut eligible = vec![u64::MAX; blocks];
-        eligible[blocks - 1] >>= blocks * 64 - poset.len();
-        Self::new(64, eligible, reach)
+        Self::new(64, first_bits(poset.len()), reach)
     }
 
     /// Takes in an answer about an element. Over a whole run, each related pair costs one step.
@@ -60,25 +58,29 @@ impl Counts {
     }
 }
 
-/// The blocks that have changed since they were last ranked.
-pub(super) struct Changes {
-    blocks: Vec<u32>,
-    listed: Vec<bool>,
-}
+/// The blocks that have changed since they were last ranked, as bits.
+pub(super) struct Changes(Vec<u64>);
 
 impl Changes {
     #[inline]
     pub(super) fn insert(&mut self, block: usize) {
-        if !std::mem::replace(&mut self.listed[block], true) {
-            self.blocks.push(block as u32);
-        }
+        self.0[block / 64] |= 1 << (block % 64);
     }
 
-    /// The newest first, since those are still in the cache.
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<usize> {
-        let block = self.blocks.pop()? as usize;
-        self.listed[block] = false;
-        Some(block)
+    pub(super) fn remove(&mut self, block: usize) {
+        self.0[block / 64] &= !(1 << (block % 64));
     }
+
+    /// The first of them, given that none comes before `start`.
+    #[inline]
+    pub(super) fn first(&self, start: usize) -> Option<usize> {
+        let word = start / 64 + self.0[start / 64..].iter().position(|&word| word != 0)?;
+        Some(word * 64 + self.0[word].trailing_zeros() as usize)
+    }
+}
+
+/// The words of a set with the first `count` bits.
+fn first_bits(count: usize) -> Vec<u64> {
+    (0..count).step_by(64).map(|start| u64::MAX >> (start + 64).saturating_sub(count)).collect()
 }

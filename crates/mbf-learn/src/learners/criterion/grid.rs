@@ -133,7 +133,8 @@ impl Grid {
                 if visit.moved >> axis & 1 == 1 {
                     let nearer = visit.block.wrapping_add_signed(rays[back][axis].step);
                     let nearer = slots[nearer as usize] as usize;
-                    let places = [nearer, slot].map(|slot| slot * lanes..(slot + 1) * lanes);
+                    let place = |slot: usize| slot * lanes..(slot + 1) * lanes;
+                    let places = [place(nearer), place(slot)];
                     let [sums, terms] = losses.get_disjoint_mut(places).expect("two blocks");
                     iter::zip(&mut sums[..lanes], &terms[..lanes])
                         .for_each(|(sum, term)| *sum += term);

@@ -43,6 +43,8 @@ const ALWAYS_LISTED: usize = 1 << 12;
 pub struct Criterion {
     name: &'static str,
     cost: Arc<dyn Cost>,
+    /// No cost is lower.
+    floor: i64,
 }
 
 impl Criterion {
@@ -51,13 +53,13 @@ impl Criterion {
 
     /// Minimises `cost(k1, k0)`. Both counts are from 1 to `MAX_POINTS`.
     pub fn new(cost: impl Fn(i64, i64) -> i64 + Send + Sync + 'static) -> Self {
-        Self { name: "criterion", cost: Arc::new(cost) }
+        Self { name: "criterion", cost: Arc::new(cost), floor: i64::MIN }
     }
 
     /// Minimises |K1 - K0|. On average over all functions, it is optimal on chains and on cubes of
     /// up to four variables.
     pub fn balanced() -> Self {
-        Self { name: "balanced", ..Self::new(|k1, k0| (k1 - k0).abs()) }
+        Self { name: "balanced", floor: 0, ..Self::new(|k1, k0| (k1 - k0).abs()) }
     }
 
     /// Maximises K1 + K0, which sounds thrifty and is not.
@@ -73,7 +75,8 @@ impl Criterion {
     fn choose_in(&self, (shape, counts): (impl Shape, Counts)) -> Box<dyn Learner> {
         Box::new(Chooser {
             shape,
-            ranking: Ranking::new(self.cost.clone(), &counts),
+            cost: self.cost.clone(),
+            ranking: Ranking::new(&counts, self.floor),
             counts,
             read: 0,
         })
@@ -124,6 +127,7 @@ impl Shape for Listing {
 struct Chooser<S> {
     shape: S,
     counts: Counts,
+    cost: Arc<dyn Cost>,
     ranking: Ranking,
     /// How many answers the counts reflect.
     read: usize,
@@ -141,7 +145,7 @@ impl<S: Shape> Learner for Chooser<S> {
         let (mut passed, mut choice) = (Vec::new(), None);
         while choice.is_none()
             && passed.len() <= LOOK_AHEAD * context.in_flight().len()
-            && let Some(index) = self.ranking.best(&mut self.counts)
+            && let Some(index) = self.ranking.best(&*self.cost, &mut self.counts)
         {
             let point = self.shape.point(index);
             if context.is_untestable(&point) {

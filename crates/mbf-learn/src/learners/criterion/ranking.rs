@@ -1,5 +1,4 @@
 use std::iter;
-use std::sync::Arc;
 
 use mbf_poset::ones;
 use multiversion::multiversion;
@@ -13,8 +12,8 @@ const NONE: i64 = i64::MAX;
 pub(super) trait Cost: Send + Sync {
     fn of(&self, k1: u32, k0: u32) -> i64;
 
-    /// Brings a [`Ranking`]'s tree up to date.
-    fn rank(&self, counts: &mut Counts, tree: &mut [i64]);
+    /// Brings `ranking` up to date as far as it takes to settle the winner.
+    fn rank(&self, counts: &mut Counts, ranking: &mut Ranking);
 }
 
 impl<F: Fn(i64, i64) -> i64 + Send + Sync> Cost for F {
@@ -23,56 +22,83 @@ impl<F: Fn(i64, i64) -> i64 + Send + Sync> Cost for F {
         self(k1.into(), k0.into()).min(NONE - 1)
     }
 
-    fn rank(&self, counts: &mut Counts, tree: &mut [i64]) {
-        rank(self, counts, tree);
+    fn rank(&self, counts: &mut Counts, ranking: &mut Ranking) {
+        rank(self, counts, ranking);
     }
 }
 
 /// A tournament between blocks, each of which plays with its cheapest point.
 pub(super) struct Ranking {
-    cost: Arc<dyn Cost>,
     /// Node `i` holds the lesser of nodes `2i` and `2i + 1`. The second half are the blocks.
-    tree: Vec<i64>,
+    nodes: Vec<i64>,
+    /// No cost is lower. So the blocks after one that has this cost need not be up to date.
+    floor: i64,
 }
 
 impl Ranking {
-    pub(super) fn new(cost: Arc<dyn Cost>, counts: &Counts) -> Self {
-        Self { cost, tree: vec![NONE; 2 * counts.open.len().next_power_of_two()] }
+    pub(super) fn new(counts: &Counts, floor: i64) -> Self {
+        Self { nodes: vec![NONE; 2 * counts.open.len().next_power_of_two()], floor }
     }
 
     /// The first of the cheapest points that are open and eligible.
-    pub(super) fn best(&mut self, counts: &mut Counts) -> Option<usize> {
-        self.cost.rank(counts, &mut self.tree);
-        let (least, leaves, mut node) = (self.tree[1], self.tree.len() / 2, 1);
-        while node < leaves {
-            node = 2 * node + usize::from(self.tree[2 * node] != least);
-        }
-        let (block, [k0, k1]) = (node - leaves, &counts.reach);
+    pub(super) fn best(&mut self, cost: &dyn Cost, counts: &mut Counts) -> Option<usize> {
+        cost.rank(counts, self);
+        let (block, [k0, k1]) = (self.winner(), &counts.reach);
         let lanes = ones([counts.open[block] & counts.eligible[block]]);
-        lanes.map(|lane| block * counts.lanes + lane).find(|&i| self.cost.of(k1[i], k0[i]) == least)
+        let mut indices = lanes.map(|lane| block * counts.lanes + lane);
+        indices.find(|&i| cost.of(k1[i], k0[i]) == self.nodes[1])
+    }
+
+    /// The first of the cheapest blocks.
+    fn winner(&self) -> usize {
+        let (leaves, mut node) = (self.nodes.len() / 2, 1);
+        while node < leaves {
+            node = 2 * node + usize::from(self.nodes[2 * node] != self.nodes[1]);
+        }
+        node - leaves
+    }
+
+    #[inline]
+    fn set(&mut self, block: usize, mut cost: i64) {
+        let mut node = self.nodes.len() / 2 + block;
+        while node > 0 && self.nodes[node] != cost {
+            self.nodes[node] = cost;
+            (cost, node) = (cost.min(self.nodes[node ^ 1]), node / 2);
+        }
     }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512bw+avx512vl", "x86_64+avx2"))]
-fn rank<C: Cost>(cost: &C, counts: &mut Counts, tree: &mut [i64]) {
-    while let Some(block) = counts.changed.pop() {
+fn rank<C: Cost>(cost: &C, counts: &mut Counts, ranking: &mut Ranking) {
+    // `unbeatable` is the first block that had the lowest possible cost when it was last ranked.
+    let (mut start, mut unbeatable) = (0, 0);
+    while let Some(block) = counts.changed.first(start) {
+        if block > unbeatable {
+            unbeatable =
+                if ranking.nodes[1] == ranking.floor { ranking.winner() } else { usize::MAX };
+            if block > unbeatable {
+                return;
+            }
+        }
         // With a constant length, the loop is unrolled into vector instructions.
-        let mut least = match counts.lanes {
+        let least = match counts.lanes {
             64 => least_in(cost, counts, block, 64),
             lanes => least_in(cost, counts, block, lanes),
         };
-        let mut node = tree.len() / 2 + block;
-        while node > 0 && tree[node] != least {
-            tree[node] = least;
-            (least, node) = (least.min(tree[node ^ 1]), node / 2);
+        ranking.set(block, least);
+        counts.changed.remove(block);
+        if least == ranking.floor {
+            return;
         }
+        start = block;
     }
 }
 
 #[inline(always)]
 fn least_in(cost: &impl Cost, counts: &Counts, block: usize, lanes: usize) -> i64 {
     let candidates = counts.open[block] & counts.eligible[block];
-    let [k0, k1] = [0, 1].map(|side| &counts.reach[side][block * lanes..][..lanes]);
+    let [k0, k1] = &counts.reach;
+    let (k0, k1) = (&k0[block * lanes..][..lanes], &k1[block * lanes..][..lanes]);
     let mut least = NONE;
     for (lane, (&k1, &k0)) in iter::zip(k1, k0).enumerate() {
         least = least.min(if candidates >> lane & 1 == 1 { cost.of(k1, k0) } else { NONE });
