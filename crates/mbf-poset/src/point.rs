@@ -74,12 +74,22 @@ impl Point {
     /// Missing words count as zero, and bits from `len` on are dropped.
     #[inline]
     pub fn from_words(len: usize, words: impl IntoIterator<Item = u64>) -> Self {
+        if (1..=64).contains(&len) {
+            let word = words.into_iter().next().unwrap_or(0);
+            return Self::from_word(len, word & u64::MAX >> (64 - len));
+        }
         let mut point = Self::zero(len);
         point.words.iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
         if !len.is_multiple_of(64) {
             point.words[len / 64] &= (1 << (len % 64)) - 1;
         }
         point
+    }
+
+    /// Most points are one word, and this makes them without a loop or a call.
+    #[inline]
+    fn from_word(len: usize, word: u64) -> Self {
+        Self { words: SmallVec::from_buf_and_len([word, 0], 1), len }
     }
 
     /// The number of variables.
@@ -154,6 +164,13 @@ impl Point {
     /// Whether no level of this point exceeds that of `other`. A point is below itself.
     #[inline]
     pub fn is_below(&self, other: &Self) -> bool {
+        match (&self.words[..], &other.words[..]) {
+            ([ours], [theirs]) => ours & !theirs == 0,
+            _ => self.is_below_by_words(other),
+        }
+    }
+
+    fn is_below_by_words(&self, other: &Self) -> bool {
         let theirs = other.words().iter().chain(iter::repeat(&0));
         self.words().iter().zip(theirs).all(|(ours, theirs)| ours & !theirs == 0)
             && self.high_levels().all(|(variable, level)| level <= other.level(variable))
@@ -213,7 +230,10 @@ impl Clone for Point {
     // The derived clone copies a small vector an item at a time.
     #[inline]
     fn clone(&self) -> Self {
-        Self { words: SmallVec::from_slice(&self.words), len: self.len }
+        match self.words[..] {
+            [word] => Self::from_word(self.len, word),
+            _ => Self { words: SmallVec::from_slice(&self.words), len: self.len },
+        }
     }
 }
 

@@ -97,6 +97,8 @@ struct Odometer {
     span: Span,
     longest_first: bool,
     chain: SymmetricChain,
+    /// On a cube of up to 64 variables, the bottom and the top are kept here, which is quicker.
+    words: Option<[u64; 2]>,
     started: bool,
 }
 
@@ -112,7 +114,8 @@ impl Odometer {
         });
         let digits = digits.collect();
         let chain = SymmetricChain { bottom: domain.bottom(), top: domain.bottom(), steps: 0 };
-        Self { digits, span, longest_first, chain, started: false }
+        let words = (domain.is_cube() && domain.variables().len() <= 64).then_some([0; 2]);
+        Self { digits, span, longest_first, chain, words, started: false }
     }
 
     /// Moves to the first chain of the next length.
@@ -143,8 +146,13 @@ impl Odometer {
     fn apply(&mut self, variable: usize) -> (i64, i64) {
         let Digit { steps, needed, taken, level, .. } = self.digits[variable];
         let partnered = taken.min(steps - level);
-        self.chain.bottom.set_level(variable, level as u32);
-        self.chain.top.set_level(variable, (steps - partnered) as u32);
+        if let Some([bottom, top]) = &mut self.words {
+            *bottom = *bottom & !(1 << variable) | (level as u64) << variable;
+            *top = *top & !(1 << variable) | ((steps - partnered) as u64) << variable;
+        } else {
+            self.chain.bottom.set_level(variable, level as u32);
+            self.chain.top.set_level(variable, (steps - partnered) as u32);
+        }
         (needed - steps + 2 * level, taken - partnered + level)
     }
 }
@@ -161,6 +169,8 @@ impl Iterator for Odometer {
             }
             None => self.next_length()?,
         }
-        Some(self.chain.clone())
+        let Some([bottom, top]) = self.words else { return Some(self.chain.clone()) };
+        let point = |word| Point::from_words(self.digits.len(), [word]);
+        Some(SymmetricChain { bottom: point(bottom), top: point(top), steps: self.chain.steps })
     }
 }

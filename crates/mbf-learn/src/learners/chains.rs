@@ -144,7 +144,7 @@ impl<I: Iterator<Item: Chain> + Send> Learner for Bisection<I> {
             } else if let Some(point) = cut.next(context, midpoint) {
                 return Some(point);
             } else {
-                self.begun.remove(slot);
+                self.begun.swap_remove(slot);
             }
             if passed.is_multiple_of(1 << 16) && context.interrupted() {
                 break;
@@ -189,13 +189,23 @@ impl<C: Chain> Cut<C> {
             Midpoint::Central => lower,
             Midpoint::Whole => self.whole_midpoint(),
         };
-        let outwards = (0..end - start).flat_map(|k| [middle.wrapping_sub(k), middle + k + 1]);
-        let positions = outwards.filter(|position| self.open.contains(position));
-        self.asked =
-            positions.map(|position| (position, self.chain.at(position))).find(|(_, point)| {
-                !context.is_untestable(point) && !context.in_flight().contains(point)
-            });
-        self.asked.as_ref().map(|(_, point)| point.clone())
+        // The middle, or else the nearest position that can be asked.
+        for tries in 0..2 * (end - start) {
+            let position = if tries % 2 == 0 {
+                middle.wrapping_sub(tries / 2)
+            } else {
+                middle + tries.div_ceil(2)
+            };
+            if self.open.contains(&position)
+                && let point = self.chain.at(position)
+                && !context.is_untestable(&point)
+                && !context.in_flight().contains(&point)
+            {
+                self.asked = Some((position, point.clone()));
+                return Some(point);
+            }
+        }
+        None
     }
 
     /// Leaves only the unclassified positions open.
