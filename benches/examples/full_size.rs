@@ -1,12 +1,14 @@
 //! Times one whole session on a cube that is too large to repeat under criterion.
 //!
-//! Usage: `full_size LEARNER VARIABLES [SEED]`.
+//! Usage: `full_size LEARNER VARIABLES [SEED]`. The target is a nearly uniform function up to 20
+//! variables, and a random middle layer beyond.
 
 use std::env;
 use std::error::Error;
 use std::time::{Duration, Instant};
 
 use mbf_benches::recount::Recount;
+use mbf_learn::sample::Sequential;
 use mbf_learn::{Algorithm, Domain, Point, Session, Stop, from_fn};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -20,7 +22,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let algorithm: Algorithm = arguments.next().ok_or(usage)?.parse()?;
     let domain = Domain::cube(arguments.next().ok_or(usage)?.parse()?)?;
     let seed = arguments.next().map_or(Ok(1), |seed| seed.parse())?;
-    let target = random_middle_layer(&domain, seed)?;
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let target: Box<dyn Fn(&Point) -> bool> = match Sequential::new(&domain) {
+        Ok(mut sampler) => {
+            let function = sampler.draw(&mut rng).function;
+            Box::new(move |point| function.evaluate(point))
+        }
+        Err(_) => Box::new(random_middle_layer(&domain, &mut rng)?),
+    };
 
     let start = Instant::now();
     let mut session = Session::builder(&domain).learner(algorithm).start()?;
@@ -39,9 +48,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// True above the middle layer, false below it, and a fair coin on it.
-fn random_middle_layer(domain: &Domain, seed: u64) -> Result<impl Fn(&Point) -> bool, &str> {
+fn random_middle_layer(
+    domain: &Domain,
+    rng: &mut ChaCha8Rng,
+) -> Result<impl Fn(&Point) -> bool + use<>, &'static str> {
     let size = domain.size_up_to(1 << 26).ok_or("at most 26 variables")?;
-    let coins = ChaCha8Rng::seed_from_u64(seed).random_iter().take(size.div_ceil(64));
+    let coins = rng.random_iter().take(size.div_ceil(64));
     let (coins, middle): (Vec<u64>, _) = (coins.collect(), size.ilog2() / 2);
     Ok(move |point: &Point| {
         let index = point.words().first().map_or(0, |&word| word as usize);
