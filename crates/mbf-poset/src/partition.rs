@@ -1,6 +1,6 @@
 //! Splitting a poset into connected components, layers and chains.
 
-use std::iter;
+use std::{iter, mem};
 
 use crate::{Poset, ones};
 
@@ -44,7 +44,11 @@ impl Poset {
     /// ```
     pub fn layers(&self) -> Vec<Vec<usize>> {
         let mut layers: Vec<Vec<u64>> = Vec::new();
-        for element in self.rising() {
+        let mut rising = Vec::from_iter(0..self.len());
+        rising.sort_by_cached_key(|&i| {
+            self.cone(i, false).iter().map(|w| w.count_ones()).sum::<u32>()
+        });
+        for element in rising {
             // An element above one of some layer is above one of each lower layer.
             let below = self.cone(element, false);
             let meets = |layer: &Vec<u64>| iter::zip(layer, below).any(|(a, b)| a & b != 0);
@@ -60,8 +64,8 @@ impl Poset {
     /// A partition into the fewest chains, which is as many as the largest antichain has elements
     /// (Dilworth). Each runs upwards, and they come in the order of their lowest elements.
     ///
-    /// It grows a matching of elements with their successors in rounds of O(n² / 64): at most n
-    /// rounds, and usually a few.
+    /// It grows a matching of elements with their successors along shortest paths, in rounds of
+    /// O(n² / 64): at most n rounds, and usually a few.
     ///
     /// ```
     /// let poset = mbf_poset::Poset::new(["a", "b", "c", "d"], [(0, 2), (0, 3), (1, 2)])?;
@@ -70,19 +74,9 @@ impl Poset {
     /// ```
     pub fn chains(&self) -> Vec<Vec<usize>> {
         let mut links = Links { next: vec![None; self.len()], previous: vec![None; self.len()] };
-        let order = self.rising();
-        while links.grow(self, &order) {}
+        while links.grow(self) {}
         let bottoms = (0..self.len()).filter(|&element| links.previous[element].is_none());
         bottoms.map(|first| iter::successors(Some(first), |&i| links.next[i]).collect()).collect()
-    }
-
-    /// The elements, each after all that are below it.
-    fn rising(&self) -> Vec<usize> {
-        let mut order: Vec<_> = (0..self.len()).collect();
-        order.sort_by_cached_key(|&i| {
-            self.cone(i, false).iter().map(|w| w.count_ones()).sum::<u32>()
-        });
-        order
     }
 }
 
@@ -103,32 +97,55 @@ struct Links {
 
 impl Links {
     /// Joins chains along disjoint augmenting paths, and says whether there was one.
-    fn grow(&mut self, poset: &Poset, order: &[usize]) -> bool {
-        let mut unseen = vec![u64::MAX; poset.len().div_ceil(64)];
-        let mut bottoms = vec![0u64; unseen.len()];
-        for element in (0..poset.len()).filter(|&element| self.previous[element].is_none()) {
-            bottoms[element / 64] |= 1 << (element % 64);
-        }
+    fn grow(&mut self, poset: &Poset) -> bool {
+        let (mut rings, distance) = self.distances(poset);
         let mut grown = false;
-        for &top in order {
+        for top in 0..poset.len() {
             // Each element of the path gives up its successor to the one before it.
             let mut path = Vec::from_iter(self.next[top].is_none().then_some(top));
             while let Some(&lower) = path.last() {
-                if let Some(mut upper) = take_above(&mut bottoms, poset, lower) {
-                    unseen[upper / 64] &= !(1 << (upper % 64));
-                    for lower in path.drain(..).rev() {
-                        self.previous[upper] = Some(lower);
-                        upper = self.next[lower].replace(upper).unwrap_or(upper);
-                    }
-                    grown = true;
-                } else if let Some(upper) = take_above(&mut unseen, poset, lower) {
-                    path.extend(self.previous[upper]);
-                } else {
+                let taken = distance[lower].and_then(|i| take_above(&mut rings[i], poset, lower));
+                let Some(mut upper) = taken else {
                     path.pop();
+                    continue;
+                };
+                if let Some(displaced) = self.previous[upper] {
+                    path.push(displaced);
+                    continue;
                 }
+                for lower in path.drain(..).rev() {
+                    self.previous[upper] = Some(lower);
+                    upper = self.next[lower].replace(upper).unwrap_or(upper);
+                }
+                grown = true;
             }
         }
         grown
+    }
+
+    /// Ring 0 holds the bottoms of chains. An element's distance is the first ring with something
+    /// above it, and its successor is in the ring after that.
+    fn distances(&self, poset: &Poset) -> (Vec<Vec<u64>>, Vec<Option<usize>>) {
+        let (mut rings, mut distance) = (Vec::new(), vec![None; poset.len()]);
+        let mut unseen = vec![u64::MAX; poset.len().div_ceil(64)];
+        let mut front = Vec::from_iter((0..poset.len()).filter(|&i| self.previous[i].is_none()));
+        while !front.is_empty() {
+            let mut ring = vec![0; unseen.len()];
+            for upper in mem::take(&mut front) {
+                let (word, bit) = (upper / 64, 1 << (upper % 64));
+                ring[word] |= bit;
+                // An element cannot succeed itself, so hide it from its own cone.
+                let own = unseen[word] & bit;
+                unseen[word] ^= own;
+                for lower in take_cone(&mut unseen, poset.cone(upper, false)) {
+                    distance[lower] = Some(rings.len());
+                    front.extend(self.next[lower]);
+                }
+                unseen[word] ^= own;
+            }
+            rings.push(ring);
+        }
+        (rings, distance)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use mbf_poset::{Domain, Point};
+use mbf_poset::{Domain, Point, Poset};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -62,7 +62,8 @@ pub enum Origin {
 }
 
 impl FindBorder {
-    /// The most points that are put in order. Only [`Origin::First`] takes a larger domain.
+    /// The most points of a cube or grid that are put in order; with rules it is
+    /// [`Poset::MAX_LEN`]. Only [`Origin::First`] takes a larger domain.
     pub const MAX_ORDERED: usize = 1 << 22;
 
     /// Sets whether implied answers are paid for.
@@ -78,7 +79,8 @@ impl FindBorder {
     }
 
     fn origins(self, domain: &Domain) -> Result<Option<Origins>, Error> {
-        let limit = Self::MAX_ORDERED;
+        // Points under rules can only be counted one by one.
+        let limit = if domain.is_grid() { Self::MAX_ORDERED } else { Poset::MAX_LEN };
         let fits = domain.size_up_to(limit).is_some();
         if self.origin == Origin::First {
             return Ok(fits.then(|| Box::new(domain.points()) as Origins));
