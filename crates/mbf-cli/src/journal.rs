@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use mbf_learn::{Answer, Builder, Domain, Error, Journal, JournalError, Point, Session};
@@ -153,23 +153,45 @@ impl JournalFile {
     pub(crate) fn discard(&self) {
         if self.is_automatic() {
             _ = fs::remove_file(&self.path);
+            _ = fs::remove_file(self.space_path());
         }
     }
 
     /// This run's command line, with this journal, and without what must happen only once.
-    pub(crate) fn resume_command(&self) -> String {
+    /// Variables that came through a pipe are saved beside the journal.
+    pub(crate) fn resume_command(&self, domain: &Domain) -> String {
         let mut given = env::args_os().map(|word| word.to_string_lossy().into_owned());
         let mut words: Vec<_> = given.by_ref().take(2).collect();
-        words.extend(["--journal".into(), self.path.to_string_lossy().into_owned()]);
+        words.extend(["--journal".into(), self.path.display().to_string()]);
         while let Some(word) = given.next() {
-            match word.split('=').next().unwrap_or_default() {
-                "--journal" | "--retract" | "--import" if !word.contains('=') => _ = given.next(),
-                "--journal" | "--retract" | "--import" | "--retry-skipped" | "--adopt-journal" => {}
+            let (option, joined) =
+                word.split_once('=').map_or((&*word, None), |(o, v)| (o, Some(v)));
+            let mut value =
+                || joined.map(String::from).or_else(|| given.next()).unwrap_or_default();
+            match option {
+                "--journal" | "--retract" | "--import" => _ = value(),
+                "--retry-skipped" | "--adopt-journal" => {}
+                "--vars-file" | "--space" | "--poset" => {
+                    let path = value();
+                    let is_lasting = Path::new(&path).is_file() && !path.starts_with("/dev/");
+                    words.extend(match (!is_lasting).then(|| self.save_space(domain)) {
+                        Some(Ok(copy)) => ["--space".into(), copy.display().to_string()],
+                        _ => [option.into(), path],
+                    });
+                }
                 "--" => words.extend([word].into_iter().chain(given.by_ref())),
                 _ => words.push(word),
             }
         }
         shell_line(&words)
+    }
+
+    fn save_space(&self, domain: &Domain) -> io::Result<PathBuf> {
+        fs::write(self.space_path(), serde_json::to_vec(domain)?).map(|()| self.space_path())
+    }
+
+    fn space_path(&self) -> PathBuf {
+        self.path.with_added_extension("space.json")
     }
 }
 

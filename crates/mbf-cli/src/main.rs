@@ -9,6 +9,7 @@ mod output;
 mod plot;
 mod report;
 mod search;
+mod terms;
 mod words;
 
 use std::process::ExitCode;

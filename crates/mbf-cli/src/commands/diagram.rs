@@ -21,7 +21,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let saved = Saved::read(&args.result)?;
-    let domain = saved.domain();
+    let domain = &saved.domain;
     ensure!(
         domain.size_up_to(MAX_POINTS).is_some(),
         "the result has over {MAX_POINTS} points, too many to draw; use `mbf eval` on single cases"
@@ -29,11 +29,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let (poset, points): (_, Vec<_>) = (domain.to_poset()?, domain.points().collect());
     let dot = poset.to_dot(|element| {
         let (point, name) = (&points[element], &poset.names()[element]);
-        let value = saved.knowledge.value(point);
         NodeStyle {
-            label: Some(format!("{name}\n{}", saved.name(value))),
-            fill: value.map(|value| if value { "#f4a582" } else { "#d1e5f0" }),
-            marked: value.is_some_and(|value| saved.knowledge.is_border(point, value)),
+            label: Some(format!("{name}\n{}", saved.predict(point))),
+            fill: saved.value(point).map(|value| if value { "#f4a582" } else { "#d1e5f0" }),
+            marked: saved.is_border(point),
         }
     });
     output::line(dot.trim_end())?;

@@ -24,7 +24,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let saved = Saved::read(&args.result)?;
     if let Some(path) = &args.cases {
-        let table = Table::read(path, saved.domain())?;
+        let table = Table::read(path, &saved.domain)?;
         let mut csv = csv::WriterBuilder::new().delimiter(table.separator).from_writer(Vec::new());
         csv.write_record(table.header.iter().chain(["predicted"]))?;
         for (row, point) in &table.rows {
@@ -33,7 +33,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         let bytes = csv.into_inner()?;
         output::write(|out| out.write_all(&bytes))?;
     } else {
-        let predict = |text: &String| Ok(saved.predict(&parse_point(saved.domain(), text)?));
+        let predict = |text: &String| Ok(saved.predict(&parse_point(&saved.domain, text)?));
         output::line(args.points.iter().map(predict).collect::<Result<Vec<_>>>()?.join("\n"))?;
     }
     Ok(ExitCode::SUCCESS)

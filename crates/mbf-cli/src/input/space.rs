@@ -71,7 +71,11 @@ struct Entry {
     requires: Vec<String>,
 }
 
+/// TOML, or the JSON form of a domain: no TOML document begins with a brace.
 fn parse_space(text: &str) -> Result<Domain> {
+    if text.trim_start().starts_with('{') {
+        return Ok(serde_json::from_str(text)?);
+    }
     let mut allowance = MAX_RANGE_LEVELS;
     let variables = toml::from_str::<Space>(text)?.variable.into_iter().map(|entry| {
         let variable = entry.variable(&mut allowance);

@@ -10,7 +10,8 @@ use anyhow::{Context, Result, anyhow};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{
-    Pid, Signal, WaitId, WaitIdOptions, kill_process_group, test_kill_process_group, waitid,
+    Pid, Signal, WaitId, WaitIdOptions, WaitOptions, kill_process_group, test_kill_process_group,
+    waitid, waitpgid,
 };
 
 use crate::interrupt::GRACE;
@@ -88,6 +89,7 @@ impl Drop for Process {
             return;
         }
         // Asking first lets a scheduler cancel its remote job, and a script clean up.
+        adopt_orphans(true);
         self.signal(Signal::TERM);
         self.signal(Signal::CONT);
         let (group, start) = (Pid::from_child(&self.child), Instant::now());
@@ -98,9 +100,21 @@ impl Drop for Process {
                 break;
             }
             thread::sleep(Duration::from_millis(2));
+            if let Ok(Some(_)) = self.child.try_wait() {
+                while let Ok(Some(_)) = waitpgid(group, WaitOptions::NOHANG) {}
+            }
         }
+        adopt_orphans(false);
         _ = self.child.kill();
         _ = self.child.wait();
+    }
+}
+
+/// A dead orphan stays in its group until it is reaped, which a container's init may never do.
+fn adopt_orphans(_adopt: bool) {
+    #[cfg(target_os = "linux")]
+    {
+        _ = rustix::process::set_child_subreaper(_adopt.then(rustix::process::getpid));
     }
 }
 

@@ -1,8 +1,8 @@
 //! What a monotone session has found, as JSON.
 
-use mbf_learn::{Domain, Outcome, Point};
+use mbf_learn::{Conflict, Domain, Outcome, Point};
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub(crate) struct Borders<'a>(pub(crate) &'a Domain, pub(crate) &'a Outcome);
 
@@ -21,11 +21,14 @@ impl Serialize for Borders<'_> {
         }
         map.serialize_entry("exhaustive", &outcome.exhaustive)?;
         if let Some(conflict) = &outcome.conflict {
-            let [low, high] = [&conflict.true_at, &conflict.false_at].map(|p| domain.tokens(p));
-            map.serialize_entry("conflict", &json!({ "true_at": low, "false_at": high }))?;
+            map.serialize_entry("conflict", &conflict_json(domain, conflict))?;
         }
         map.end()
     }
+}
+
+pub(crate) fn conflict_json(domain: &Domain, Conflict { true_at, false_at }: &Conflict) -> Value {
+    json!({ "true_at": domain.tokens(true_at), "false_at": domain.tokens(false_at) })
 }
 
 /// Spells out one point at a time, since names take far more memory than bits.

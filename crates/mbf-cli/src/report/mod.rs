@@ -99,7 +99,7 @@ impl ReportArgs {
             error: ending.error.as_deref(),
             logs: ending.logs.as_ref().map(|folder| folder.display().to_string()),
             journal: kept.map(|file| file.path.display().to_string()),
-            resume: kept.filter(|_| !is_complete).map(JournalFile::resume_command),
+            resume: kept.filter(|_| !is_complete).map(|file| file.resume_command(domain)),
             domain,
         };
         let saved = self.save.as_ref().map_or(Ok(()), |path| {

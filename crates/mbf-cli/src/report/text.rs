@@ -72,29 +72,33 @@ pub(crate) fn conflict(domain: &Domain, sought: Sought, conflict: &Conflict) -> 
         .map(|(value, point)| format!("{} with {}", sought.clause(value), brief(domain, point)))
 }
 
+/// The first few points under a heading, or nothing if there are none.
+pub(crate) fn list(domain: &Domain, heading: &str, points: &[Point]) -> Vec<String> {
+    let mut lines = Vec::from_iter((!points.is_empty()).then(|| heading.into()));
+    lines.extend(points.iter().take(MAX_LISTED).map(|point| format!("  {}", brief(domain, point))));
+    if points.len() > MAX_LISTED {
+        lines.push(format!("  and {} more (--json lists all)", points.len() - MAX_LISTED));
+    }
+    lines
+}
+
 /// What a partial result leaves open.
 pub(crate) fn undecided(knowledge: &Knowledge, outcome: &Outcome, sought: Sought) -> Vec<String> {
     let domain = knowledge.domain();
-    let mut lines = Vec::new();
-    let mut list = |heading: String, points: &[Point]| {
-        lines.extend((!points.is_empty()).then_some(heading));
-        lines.extend(points.iter().take(MAX_LISTED).map(|p| format!("  {}", brief(domain, p))));
-        if points.len() > MAX_LISTED {
-            lines.push(format!("  and {} more (--json lists all)", points.len() - MAX_LISTED));
-        }
-    };
     let [high, low] = [true, false].map(|value| sought.clause(value));
-    list(
-        format!("Also known: {high} with these, and perhaps with less:"),
-        &outcome.unconfirmed_true,
-    );
+    let heading = format!("Known: {high} with each of these, and perhaps with less:");
+    let mut lines = list(domain, &heading, &outcome.unconfirmed_true);
     if outcome.exhaustive {
-        list("Undecided are exactly these points, which were skipped:".into(), &outcome.untestable);
+        lines.extend(list(
+            domain,
+            "Undecided are exactly these skipped points:",
+            &outcome.untestable,
+        ));
         return lines;
     }
     let falses = [&outcome.maximal_false[..], &outcome.unconfirmed_false].concat();
-    list(format!("Known: {low} with these, and with less:"), &falses);
-    list("Skipped:".into(), &outcome.untestable);
+    lines.extend(list(domain, &format!("Known: {low} with each of these, or with less:"), &falses));
+    lines.extend(list(domain, "Skipped:", &outcome.untestable));
     let count = domain.size_up_to(MAX_COUNTED).map(|size| {
         let open = domain.points().filter(|point| knowledge.value(point).is_none()).count();
         (open, size)

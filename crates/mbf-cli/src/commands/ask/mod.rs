@@ -100,11 +100,7 @@ impl Interview<'_> {
     fn conduct(&mut self, experiments: Vec<(Point, Answer)>) -> Result<(), Error> {
         allow_conflict(self.session.import(experiments))?;
         let mut again = None;
-        while let Some(point) = again
-            .take()
-            .or_else(|| self.session.ask())
-            .map_or_else(|| self.reconsider(), |point| Ok(Some(point)))?
-        {
+        while let Some(point) = self.next_case(again.take())? {
             let case = wording::case(self.session.knowledge().domain(), &point);
             output::note(format!("\nCase {}\n{case}", self.session.answers().len() + 1));
             match self.prompt.choose(self.question, &CHOICES) {
@@ -117,6 +113,11 @@ impl Interview<'_> {
             }
         }
         Ok(())
+    }
+
+    fn next_case(&mut self, again: Option<Point>) -> Result<Option<Point>, Error> {
+        let point = again.or_else(|| self.session.ask());
+        if point.is_some() { Ok(point) } else { self.reconsider() }
     }
 
     /// Takes back the latest answer, be it from an earlier run, and gives the case to put next.

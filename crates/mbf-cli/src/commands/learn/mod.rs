@@ -1,5 +1,6 @@
 //! `mbf learn`: a command is the oracle.
 
+mod general;
 mod monotone;
 mod noise;
 mod progress;
@@ -8,8 +9,10 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use mbf_learn::{Answer, Builder, Domain, Error, Find, Point, RunError, Stop};
+use mbf_learn::{Answer, Builder, Conflict, Domain, Error, Find, Point, RunError, Stop};
+use serde_json::json;
 
+use self::general::GeneralArgs;
 use self::noise::NoiseArgs;
 use self::progress::Progress;
 use crate::input::parse_duration;
@@ -19,6 +22,9 @@ use crate::oracle::{CommandArgs, Harness};
 use crate::report::{Ending, ReportArgs, text};
 use crate::search::SearchArgs;
 use crate::words::Words;
+
+/// A longer point is not spelled out in advice.
+const MAX_ADVICE: usize = 200;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,6 +53,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     noise: NoiseArgs,
     #[command(flatten)]
+    general: GeneralArgs,
+    #[command(flatten)]
     journal: JournalArgs,
     #[command(flatten)]
     report: ReportArgs,
@@ -72,7 +80,8 @@ struct Run<'a> {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let domain = args.space.domain()?;
     args.report.check()?;
-    monotone::learn(Run {
+    let learn = if args.general.general { general::learn } else { monotone::learn };
+    learn(Run {
         args: &args,
         experiments: args.journal.experiments(&domain, Words::Command)?,
         harness: Harness::new(&args.oracle, &domain)?,
@@ -125,4 +134,33 @@ fn cost(ending: &Ending, began: Instant) -> String {
         seconds => humantime::format_duration(Duration::from_secs(seconds)).to_string(),
     };
     format!("{} in {time}.", text::cost(ending, "call"))
+}
+
+fn conflict_lines(
+    domain: &Domain,
+    ending: &Ending,
+    conflict: &Conflict,
+    cost: &str,
+) -> Vec<String> {
+    let [low, high] = text::conflict(domain, ending.sought, conflict);
+    let is_one_point = conflict.true_at == conflict.false_at;
+    let fault = if is_one_point { "gave two answers for one point" } else { "is not monotone" };
+    let mut lines = vec![
+        format!("Conflict: the command {fault}, so no list of causes holds. {cost}"),
+        format!("  {low}"),
+        format!("  but {high}"),
+    ];
+    if !is_one_point {
+        lines.push("If turning something on can undo the outcome, add --general.".into());
+    }
+    lines.push("If the command is flaky, add --fail-rate, --error-rate or --repeats.".into());
+    if ending.journal.is_some() {
+        let mut options = Vec::from([&conflict.true_at, &conflict.false_at].map(|point| {
+            let point = json!(domain.tokens(point)).to_string();
+            shell_line(&["--retract", if point.len() > MAX_ADVICE { "POINT" } else { &point }])
+        }));
+        options.dedup();
+        lines.push(format!("If one answer was wrong, resume with {}", options.join(" or ")));
+    }
+    lines
 }

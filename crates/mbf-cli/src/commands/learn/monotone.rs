@@ -4,17 +4,12 @@ use std::mem;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use mbf_learn::{Builder, Conflict, Domain, Stop};
-use serde_json::json;
+use mbf_learn::{Builder, Stop};
 
-use super::{Run, cost};
-use crate::journal::shell_line;
+use super::{Run, conflict_lines, cost};
 use crate::report::borders::Borders;
 use crate::report::{Ending, text};
 use crate::words::{Words, counted};
-
-/// A longer point is not spelled out in advice.
-const MAX_ADVICE: usize = 200;
 
 pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
     let (mut session, journal) = run.start(Builder::start)?;
@@ -41,7 +36,7 @@ pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
     args.report.conclude(&domain, &ending, Borders(&domain, &outcome), || {
         let cost = cost(&ending, began);
         if let Some(conflict) = &outcome.conflict {
-            return explain(&domain, &ending, conflict, &cost);
+            return conflict_lines(&domain, &ending, conflict, &cost);
         }
         let mut lines = progress.corrections(&outcome.minimal_true);
         let (count, proviso) = (outcome.minimal_true.len(), args.noise.proviso());
@@ -59,26 +54,4 @@ pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
         }
         lines
     })
-}
-
-fn explain(domain: &Domain, ending: &Ending, conflict: &Conflict, cost: &str) -> Vec<String> {
-    let [low, high] = text::conflict(domain, ending.sought, conflict);
-    let mut lines = vec![
-        format!("Conflict: the command is not monotone, so no list of causes holds. {cost}"),
-        format!("  {low}"),
-        format!("  but {high}"),
-    ];
-    if conflict.true_at != conflict.false_at {
-        lines.push("If turning something on can undo the outcome, add --general.".into());
-    }
-    lines.push("If the command is flaky, add --fail-rate, --error-rate or --repeats.".into());
-    if ending.journal.is_some() {
-        let mut options = Vec::from([&conflict.true_at, &conflict.false_at].map(|point| {
-            let point = json!(domain.tokens(point)).to_string();
-            shell_line(&["--retract", if point.len() > MAX_ADVICE { "POINT" } else { &point }])
-        }));
-        options.dedup();
-        lines.push(format!("If one answer was wrong, resume with {}", options.join(" or ")));
-    }
-    lines
 }

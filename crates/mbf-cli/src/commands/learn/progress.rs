@@ -22,7 +22,7 @@ pub(super) struct Progress {
 
 #[derive(Default)]
 struct Shown {
-    sought: Option<bool>,
+    sought: bool,
     causes: BTreeSet<Point>,
 }
 
@@ -53,12 +53,12 @@ impl Progress {
                 let point = text::brief(&self.domain, point);
                 self.bar.set_message(format!("{calls}; last: {said} with {point}"));
             }
-            Event::Seeking(sought) if shown.sought != Some(sought) => {
-                *shown = Shown { sought: Some(sought), causes: BTreeSet::new() };
-                let outcome = Words::Command.name(sought.into());
-                self.print(&format!("Minimal sets that make the command {outcome}:"));
-            }
+            Event::Seeking(sought) => shown.sought = sought,
             Event::Cause(point) if shown.causes.insert(point.clone()) => {
+                if shown.causes.len() == 1 {
+                    let outcome = Words::Command.name(shown.sought.into());
+                    self.print(&format!("Minimal sets that make the command {outcome}:"));
+                }
                 self.print(&format!("  {}", text::cause(&self.domain, point)));
             }
             _ => {}
