@@ -213,6 +213,18 @@ impl Domain {
         listed.map(|(i, variable)| variable.token(point.level(i))).collect()
     }
 
+    /// The variable and the level that one token stands for; a bare name stands for level 1. O(1).
+    ///
+    /// ```
+    /// let domain = mbf_poset::Domain::grid([2, 5])?;
+    /// assert_eq!(domain.meaning("x1=3"), Some((1, 3)));
+    /// assert_eq!(domain.variables()[1].token(3), "x1=3");
+    /// # Ok::<(), mbf_poset::Error>(())
+    /// ```
+    pub fn meaning(&self, token: &str) -> Option<(usize, u32)> {
+        self.0.meaning(token)
+    }
+
     /// Accepts the points of this domain. Linear in the variables with levels and the rules.
     ///
     /// # Errors

@@ -89,7 +89,7 @@ impl Variable {
     }
 
     /// How a point lists this variable at `level`, unless it is a switch that is off.
-    pub(crate) fn token(&self, level: u32) -> Cow<'_, str> {
+    pub fn token(&self, level: u32) -> Cow<'_, str> {
         if self.is_switch() {
             return self.name().into();
         }

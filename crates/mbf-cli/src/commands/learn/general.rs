@@ -1,7 +1,8 @@
 //! Learning with no assumption about the direction of any variable.
 
-use std::mem;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::{fs, mem};
 
 use anyhow::Result;
 use mbf_learn::general::{Class, GeneralOutcome, Guarantee, Sampled};
@@ -9,6 +10,7 @@ use mbf_learn::{Conflict, Domain, Error, RunError, Stop};
 use serde_json::{Value, json};
 
 use super::{Run, conflict_lines, cost};
+use crate::output;
 use crate::report::borders::conflict_json;
 use crate::report::{Ending, text};
 use crate::terms::Term;
@@ -29,6 +31,9 @@ pub(super) struct GeneralArgs {
     /// Chooses the random points
     #[arg(long, value_name = "S", default_value_t = 0, requires = "general")]
     seed: u64,
+    /// Draw the learner's divide tree into a file, in DOT
+    #[arg(long, value_name = "FILE", requires = "general")]
+    dot: Option<PathBuf>,
 }
 
 pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
@@ -49,6 +54,11 @@ pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
     };
     let (outcome, error) = (session.outcome(), run.failure(result));
     let Run { args, domain, harness, began, .. } = run;
+    if let Some(path) = &args.general.dot
+        && let Err(error) = fs::write(path, outcome.tree.to_dot())
+    {
+        output::note(format!("warning: cannot write {}: {error}", path.display()));
+    }
     let ending = Ending {
         stop: outcome.stop,
         sought: Words::Command.seeking(outcome.sought),
