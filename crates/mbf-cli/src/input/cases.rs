@@ -87,7 +87,16 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(separator).has_headers(false).flexible(true);
     let rows = reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
-    rows.filter(|row| row.iter().any(|cell| !cell.trim().is_empty()))
+    rows.filter(|row| row.iter().any(|cell| !cell.trim().is_empty())).map(|mut row| {
+        // The reader puts a row's start before the empty lines that it has passed over.
+        if let Some(mut start) = row.position().cloned() {
+            let empty =
+                text.as_bytes()[start.byte() as usize..].iter().take_while(|&&b| b == b'\n');
+            start.set_line(start.line() + empty.count() as u64);
+            row.set_position(Some(start));
+        }
+        row
+    })
 }
 
 /// The separator and the row, with its position, that name the most variables.

@@ -22,7 +22,7 @@ fn assert_no_repeats(calls: &[String]) {
 #[test]
 fn the_printed_command_resumes_and_the_default_journal_goes_at_the_end() {
     for first in [
-        r#""$MBF" learn --json --max-queries=3 --vars "a,b,c,it's \$x" -- sh test.sh {} --import"#,
+        r#""$MBF" learn --json --max-queries=3 --vars "a,b,c,it's \$x" -- sh test.sh {}"#,
         r#"printf 'a\nb\nc\n' | "$MBF" learn --json --max-queries 3 --vars-file - -- sh test.sh {}"#,
     ] {
         let sandbox = sandbox();

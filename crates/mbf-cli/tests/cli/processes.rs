@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use crate::sandbox::{Finished, Sandbox, eventually};
 
 /// Leaves a grandchild that holds the pipe `alive` open for as long as it lives.
-const LINGER: &str = "sleep 600 3>>alive & echo >> started";
+const LINGER: &str = "exec 3>>alive; sleep 600 & echo >> started";
 
 fn with_pipe() -> (Sandbox, File) {
     let sandbox = Sandbox::new();
