@@ -162,7 +162,7 @@ fn point_of<'a>(domain: &Domain, cells: impl Iterator<Item = &'a str>) -> Result
         return Ok(domain.point(cells.map(str::trim))?);
     }
     let levels = domain.variables().iter().zip(cells).map(|(variable, cell)| {
-        level_of(variable, cell.trim()).ok_or_else(|| {
+        level_of(domain, variable, cell.trim()).ok_or_else(|| {
             let last = variable.level_name(variable.level_count() - 1);
             let expected = match variable.is_switch() {
                 true => "on or off (also 1 or 0, yes or no, true or false)".into(),
@@ -176,21 +176,25 @@ fn point_of<'a>(domain: &Domain, cells: impl Iterator<Item = &'a str>) -> Result
     Ok(point)
 }
 
-fn level_of(variable: &Variable, cell: &str) -> Option<u32> {
+fn level_of(domain: &Domain, variable: &Variable, cell: &str) -> Option<u32> {
+    // Spreadsheets and data frames write 2 as 2.0, and 2.0 as 2.
+    let number = |text: &str| text.parse::<f64>().ok();
+    let plain = number(cell).map_or_else(|| fold(cell), |number| number.to_string());
     if variable.is_switch() {
         let words = [["off", "0", "no", "n", "false"], ["on", "1", "yes", "y", "true"]];
-        let is_cell = |word: &&str| word.eq_ignore_ascii_case(cell);
-        return (0..2).find(|&level| words[level as usize].iter().any(is_cell));
+        return (0..2).find(|&level| words[level as usize].contains(&&*plain));
     }
-    let Some(names) = variable.level_names() else {
-        return cell.parse().ok().filter(|&level| level < variable.level_count());
+    let named = |text: &str| {
+        let (found, level) = domain.meaning(&format!("{}={text}", variable.name()))?;
+        (domain.variables()[found].name() == variable.name()).then_some(level)
     };
-    let level = names.iter().position(|name| name == cell).or_else(|| {
-        let folded = fold(cell);
-        let alike: Vec<_> = (0..names.len()).filter(|&i| fold(&names[i]) == folded).collect();
-        only(&alike, |_| false)
-    });
-    level?.try_into().ok()
+    named(cell).or_else(|| number(cell).and(named(&plain))).or_else(|| {
+        let names = variable.level_names()?;
+        let is_alike =
+            |name| fold(name) == plain || number(name).is_some_and(|n| Some(n) == number(cell));
+        let alike: Vec<_> = (0..names.len()).filter(|&i| is_alike(&names[i])).collect();
+        only(&alike, |_| false)?.try_into().ok()
+    })
 }
 
 fn place(path: &Path, row: &StringRecord) -> String {

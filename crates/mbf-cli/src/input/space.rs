@@ -8,6 +8,7 @@ use serde::Deserialize;
 use toml::Value;
 
 use super::{lines, read_text};
+use crate::output;
 
 /// The most levels that the ranges of a file may spell out between them.
 const MAX_RANGE_LEVELS: u64 = 1_000_000;
@@ -29,6 +30,14 @@ pub(crate) struct SpaceArgs {
 
 impl SpaceArgs {
     pub(crate) fn domain(&self) -> Result<Domain> {
+        let domain = self.read()?;
+        if domain.variables().is_empty() {
+            output::note("warning: there are no variables");
+        }
+        Ok(domain)
+    }
+
+    fn read(&self) -> Result<Domain> {
         if let Some(path) = &self.vars_file {
             let text = read_text(path)?;
             return Domain::named(lines(&text).map(|(_, name)| name)).context(place(path));

@@ -57,6 +57,7 @@ fn experiments_are_imported_from_any_usual_table() {
     let sandbox = Sandbox::new();
     for table in [
         "a,b,result\n1,0,fail\n0,1,pass\n",
+        ",a,b,result\n0,1.0,0.0,fail\n1,0.0,1E+00,pass\n",
         "\u{feff}Runs of May\r\n\r\nResult;B;A;note\r\nFAIL;off;on;\"x;y\"\r\n;;;\r\nPass;TRUE;FALSE\r\n",
         "a\t b\tresult\t\nyes\t no\tfail\t\nno\t yes\tpass\t",
     ] {
