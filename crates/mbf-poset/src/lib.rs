@@ -19,6 +19,7 @@
 //! ```
 
 mod antichain;
+mod canonical;
 mod count;
 mod domain;
 mod dot;
@@ -41,6 +42,7 @@ mod symmetric;
 mod table;
 mod variable;
 
+pub use canonical::{CanonicalForm, Shape};
 pub use domain::Domain;
 pub use dot::{NodeStyle, dot_string};
 pub use error::{Conflict, Error};

@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
+mod canonical;
 mod cases;
 mod counting;
 mod domain;
