@@ -1,0 +1,127 @@
+//! The search at the narrowest width that a problem fits, behind one interface.
+
+use std::sync::Arc;
+
+use mbf_poset::Poset;
+
+use crate::cube::Cube;
+use crate::rule::Choice;
+use crate::set::Set;
+use crate::tables::{Bounds, Tables, headroom};
+use crate::team::Control;
+use crate::total::Total;
+use crate::{Limit, Rule, Solver};
+
+/// What is known of a connected part of the whole poset.
+pub(crate) enum Status {
+    Unknown,
+    Counted(u128),
+    Bounded(Bounds<u128>),
+}
+
+/// Sets are words of bits. Bits past the last element are ignored.
+pub(crate) trait Engine: Send + Sync {
+    fn solve(&self, control: &mut Control<'_>) -> Result<(), Limit>;
+    fn part_counts(&self, control: &mut Control<'_>) -> Result<Vec<u128>, Limit>;
+    fn status(&self) -> Vec<Status>;
+    fn states(&self) -> usize;
+    fn is_symmetric_cube(&self) -> bool;
+    fn set_memory(&mut self, bytes: usize);
+    fn optimal_queries(&self, control: &mut Control<'_>) -> Result<Vec<usize>, Limit>;
+    fn choose(
+        &self,
+        rule: Rule,
+        open: &[u64],
+        allowed: &[u64],
+        control: &mut Control<'_>,
+    ) -> Result<Option<usize>, Limit>;
+}
+
+/// `log_count` bounds the binary logarithm of the number of functions from above.
+pub(crate) fn engine(
+    poset: Arc<Poset>,
+    costs: Vec<u64>,
+    cube: Option<Cube>,
+    log_count: f64,
+) -> Option<Box<dyn Engine>> {
+    const WORDS: usize = Solver::MAX_LEN / 64;
+    let narrow = log_count + (headroom(&costs) as f64).log2() < 63.0;
+    Some(match poset.len() {
+        ..=64 if narrow => Box::new(Tables::<1, u64>::new(poset, costs, cube)),
+        len if len <= 128 => Box::new(Tables::<2, u128>::new(poset, costs, cube)),
+        ..=Solver::MAX_LEN => Box::new(Tables::<WORDS, u128>::new(poset, costs, cube)),
+        _ => return None,
+    })
+}
+
+impl<const W: usize, T: Total> Engine for Tables<W, T> {
+    fn solve(&self, control: &mut Control<'_>) -> Result<(), Limit> {
+        self.run(self.order.all(), control, |worker| worker.solve(self.order.all()))
+    }
+
+    fn part_counts(&self, control: &mut Control<'_>) -> Result<Vec<u128>, Limit> {
+        let count = |part| self.run(part, control, |worker| worker.count(part)).map(T::into);
+        self.order.parts(self.order.all()).map(count).collect()
+    }
+
+    fn status(&self) -> Vec<Status> {
+        let status = |part| match self.known(self.key(part)) {
+            Some(Bounds { count, lower, upper }) => Status::Bounded(Bounds {
+                count: count.into(),
+                lower: lower.into(),
+                upper: upper.into(),
+            }),
+            None => match self.counts.get(&self.count_key(self.key(part))) {
+                Some(count) => Status::Counted(count.into()),
+                None => Status::Unknown,
+            },
+        };
+        self.order.parts(self.order.all()).map(status).collect()
+    }
+
+    fn states(&self) -> usize {
+        self.bounds.len()
+    }
+
+    fn is_symmetric_cube(&self) -> bool {
+        self.symmetric[0]
+    }
+
+    fn set_memory(&mut self, bytes: usize) {
+        self.allowance.set_limit(bytes);
+    }
+
+    fn optimal_queries(&self, control: &mut Control<'_>) -> Result<Vec<usize>, Limit> {
+        let all = self.order.all();
+        Ok(self.run(all, control, |worker| worker.optimal_queries(all))?.collect())
+    }
+
+    fn choose(
+        &self,
+        rule: Rule,
+        open: &[u64],
+        allowed: &[u64],
+        control: &mut Control<'_>,
+    ) -> Result<Option<usize>, Limit> {
+        let mut best: Option<Choice> = None;
+        for part in self.order.parts(self.order.all() & Set::from_words(open)) {
+            let allowed = part & Set::from_words(allowed);
+            if allowed.is_empty() {
+                continue;
+            }
+            let mut compute = || self.run(part, control, |w| w.choose(rule, part, allowed));
+            let choice = match self.choices.get(&(rule, part)) {
+                Some(choice) if !(allowed & Set::single(choice.element)).is_empty() => choice,
+                _ if allowed != part => compute()?,
+                _ => {
+                    let choice = compute()?;
+                    self.choices.insert((rule, part), choice, &self.allowance).unwrap_or(choice)
+                }
+            };
+            if best.is_none_or(|best| (choice.merit, best.element) > (best.merit, choice.element)) {
+                best = Some(choice);
+            }
+        }
+        Ok(best.map(|choice| choice.element))
+    }
+}

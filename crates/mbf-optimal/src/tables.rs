@@ -1,0 +1,135 @@
+//! A problem in fixed-width integers, and everything that is known about its subsets.
+
+use std::sync::Arc;
+
+use mbf_poset::{Poset, Shape};
+
+use crate::cube::Cube;
+use crate::memo::{Allowance, Memo};
+use crate::rule::Choice;
+use crate::set::{Order, Set};
+use crate::total::Total;
+use crate::{Limit, Rule, Solver};
+
+/// What is proven about a set of open elements.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds<T> {
+    /// The number of monotone functions on it.
+    pub(crate) count: T,
+    /// No policy spends less, summed over those functions.
+    pub(crate) lower: T,
+    /// Some policy spends this much.
+    pub(crate) upper: T,
+}
+
+impl<T: Total> Bounds<T> {
+    /// Whether the optimum is known, or known to be at least `target`.
+    #[inline]
+    pub(crate) fn settles(self, target: T) -> bool {
+        self.lower >= target.min(self.upper)
+    }
+
+    pub(crate) fn tightened(self, lower: T, upper: T) -> Self {
+        Self { count: self.count, lower: self.lower.max(lower), upper: self.upper.min(upper) }
+    }
+}
+
+/// Every entry is a proven fact, so threads and calls can share the tables and stop at any time.
+pub(crate) struct Tables<const W: usize, T> {
+    pub(crate) poset: Arc<Poset>,
+    pub(crate) order: Order<W>,
+    pub(crate) costs: Vec<u64>,
+    pub(crate) cube: Option<Cube>,
+    /// Whether the costs are the same under permutations of the cube, and under its complement.
+    pub(crate) symmetric: [bool; 2],
+    /// Up to this count, no sum of costs overflows.
+    max_count: T,
+    pub(crate) counts: Memo<Set<W>, T>,
+    pub(crate) bounds: Memo<Set<W>, Bounds<T>>,
+    pub(crate) choices: Memo<(Rule, Set<W>), Choice>,
+    /// The first set that was seen with each shape.
+    twins: Memo<Shape, Set<W>>,
+    pub(crate) allowance: Allowance,
+}
+
+/// A count times this covers every intermediate sum.
+pub(crate) fn headroom(costs: &[u64]) -> u128 {
+    4 * costs.iter().map(|&cost| u128::from(cost.max(1))).sum::<u128>().max(1)
+}
+
+impl<const W: usize, T: Total> Tables<W, T> {
+    pub(crate) fn new(poset: Arc<Poset>, costs: Vec<u64>, cube: Option<Cube>) -> Self {
+        let same_cost = |image: &dyn Fn(usize) -> usize| {
+            cube.is_some() && (0..costs.len()).all(|point| costs[point] == costs[image(point)])
+        };
+        let by_weight = same_cost(&|point| (1 << point.count_ones()) - 1);
+        Self {
+            order: Order::new(&poset),
+            symmetric: [by_weight, same_cost(&|point| costs.len() - 1 - point)],
+            max_count: T::truncate(T::MAX.into() / headroom(&costs)),
+            counts: Memo::new(),
+            bounds: Memo::new(),
+            choices: Memo::new(),
+            twins: Memo::new(),
+            allowance: Allowance::new(Solver::DEFAULT_MEMORY),
+            poset,
+            costs,
+            cube,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn cost(&self, element: usize) -> T {
+        self.costs[element].into()
+    }
+
+    /// The count of two unrelated sets together.
+    #[inline]
+    pub(crate) fn product(&self, a: T, b: T) -> Result<T, Limit> {
+        a.checked_mul(b).filter(|&count| count <= self.max_count).ok_or(Limit::Size)
+    }
+
+    /// A set with the same count as `part`.
+    #[inline]
+    pub(crate) fn count_key(&self, part: Set<W>) -> Set<W> {
+        self.cube.as_ref().map_or(part, |cube| cube.key(part, true))
+    }
+
+    /// A set with the same optimum as `part`.
+    #[inline]
+    pub(crate) fn key(&self, part: Set<W>) -> Set<W> {
+        match (&self.cube, self.symmetric) {
+            (Some(cube), [true, duality]) => cube.key(part, duality),
+            _ => part,
+        }
+    }
+
+    /// The one set that stands for all those isomorphic or dual to `part`, costs included. It is
+    /// far slower than [`key`](Self::key), so it is only worth it before trying every query.
+    pub(crate) fn twin(&self, part: Set<W>) -> Result<Set<W>, Limit> {
+        if self.symmetric[0] {
+            return Ok(part);
+        }
+        let shape = self.poset.canonical_form_of(part, |element| self.costs[element], true).shape;
+        if let Some(twin) = self.twins.get(&shape) {
+            return Ok(twin);
+        }
+        let allocations = 32 + 8 * shape.colours.capacity() + 4 * shape.covers.capacity();
+        self.allowance.take(allocations)?;
+        self.twins.insert(shape, part, &self.allowance)
+    }
+
+    #[inline]
+    pub(crate) fn known(&self, key: Set<W>) -> Option<Bounds<T>> {
+        let (Some(element), 1) = (key.first(), key.len()) else {
+            return self.bounds.get(&key);
+        };
+        let total = self.cost(element) * T::from(2);
+        Some(Bounds { count: T::from(2), lower: total, upper: total })
+    }
+
+    pub(crate) fn store(&self, part: Set<W>, bounds: Bounds<T>) -> Result<Bounds<T>, Limit> {
+        let merge = |old: Bounds<T>, new: Bounds<T>| old.tightened(new.lower, new.upper);
+        self.bounds.merge(part, bounds, merge, &self.allowance)
+    }
+}

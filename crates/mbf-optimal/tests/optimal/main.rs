@@ -1,0 +1,6 @@
+//! Tests of the public interface.
+
+mod limits;
+mod paper;
+mod plain;
+mod random;
