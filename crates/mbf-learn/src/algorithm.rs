@@ -3,7 +3,7 @@ use std::str::FromStr;
 
 use mbf_poset::Domain;
 
-use crate::learners::{Chains, Criterion, FindBorder, Implied};
+use crate::learners::{Chains, Criterion, Exact, FindBorder, Implied};
 use crate::{Error, Learner, Strategy, learners};
 
 /// The built-in learners. Bounds are for n on/off variables and m border points.
@@ -40,6 +40,14 @@ pub enum Algorithm {
     /// The fewest queries on uniformly random functions, on up to 65,536 points. It asks by
     /// estimated probabilities, and never more than once a point.
     Posterior,
+    /// [`Exact::optimal`]: the least possible mean over all functions of up to six variables.
+    Optimal,
+    /// [`Exact::greedy`]: classifies the most points at each step, on up to 64 points.
+    Greedy,
+    /// [`Exact::border`]: asks the likeliest border point, on up to 64 points.
+    Border,
+    /// [`Exact::halving`]: splits the remaining functions most evenly, on up to 64 points.
+    Halving,
 }
 
 impl Algorithm {
@@ -55,6 +63,10 @@ impl Algorithm {
         Self::MaxSum,
         Self::MaxProduct,
         Self::Posterior,
+        Self::Optimal,
+        Self::Greedy,
+        Self::Border,
+        Self::Halving,
     ];
 
     /// The name that `parse` and the command line take.
@@ -70,6 +82,10 @@ impl Algorithm {
             Self::MaxSum => "max-sum",
             Self::MaxProduct => "max-product",
             Self::Posterior => "posterior",
+            Self::Optimal => "optimal",
+            Self::Greedy => "greedy",
+            Self::Border => "border",
+            Self::Halving => "halving",
         }
     }
 
@@ -90,6 +106,10 @@ impl Strategy for Algorithm {
             Self::MaxSum => Criterion::max_sum().start(domain)?,
             Self::MaxProduct => Criterion::max_product().start(domain)?,
             Self::Posterior => Box::new(learners::PosteriorGuided::new(domain)?),
+            Self::Optimal => Exact::optimal().start(domain)?,
+            Self::Greedy => Exact::greedy().start(domain)?,
+            Self::Border => Exact::border().start(domain)?,
+            Self::Halving => Exact::halving().start(domain)?,
         })
     }
 }

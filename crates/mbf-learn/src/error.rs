@@ -21,6 +21,9 @@ pub enum Error {
     /// A function that need not be monotone could not be learned.
     #[error(transparent)]
     General(#[from] crate::general::GeneralError),
+    /// The exact solver refused the costs.
+    #[error(transparent)]
+    Solver(#[from] mbf_optimal::Error),
     /// The system refused a thread for an oracle.
     #[error("cannot start a thread: {0}")]
     Thread(std::io::Error),

@@ -24,6 +24,7 @@ pub use error::{Error, RunError};
 pub use journal::{Journal, JournalError};
 pub use learner::{Context, Learner, Strategy};
 pub use ledger::{Counts, Event, Stop};
+pub use mbf_optimal as optimal;
 pub use mbf_poset as poset;
 pub use mbf_poset::{Conflict, Domain, Knowledge, MonotoneFn, Point, Poset, Variable};
 pub use mbf_sample as sample;

@@ -3,6 +3,7 @@
 mod chains;
 mod criterion;
 mod dualize_advance;
+mod exact;
 mod find_border;
 mod flight;
 mod listing;
@@ -12,6 +13,7 @@ mod teacher;
 pub use chains::{Chains, Midpoint};
 pub use criterion::Criterion;
 pub(crate) use dualize_advance::DualizeAdvance;
+pub use exact::Exact;
 pub use find_border::{FindBorder, Implied, Origin};
 pub(crate) use posterior::PosteriorGuided;
 pub use teacher::teacher_bound;

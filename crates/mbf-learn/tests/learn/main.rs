@@ -4,6 +4,7 @@
 mod cases;
 mod compare;
 mod every_learner;
+mod exact;
 mod general;
 mod journal;
 mod noise;
