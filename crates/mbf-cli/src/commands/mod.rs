@@ -7,6 +7,7 @@ mod count;
 mod diagram;
 mod eval;
 mod learn;
+mod optimal;
 mod sample;
 
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ pub(crate) enum Command {
     Count(count::Args),
     /// Compare the mean queries of learners over all monotone functions
     Compare(compare::Args),
+    /// Prove the least mean number of queries on a small cube or poset
+    Optimal(optimal::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -43,6 +46,7 @@ impl Command {
             Self::Sample(args) => sample::run(args),
             Self::Count(args) => count::run(args),
             Self::Compare(args) => compare::run(args),
+            Self::Optimal(args) => optimal::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -1,6 +1,7 @@
 //! The files and values that users hand in.
 
 pub(crate) mod cases;
+pub(crate) mod poset;
 pub(crate) mod saved;
 pub(crate) mod shape;
 pub(crate) mod space;

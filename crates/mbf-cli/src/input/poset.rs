@@ -1,0 +1,83 @@
+//! Posets, and the costs of their elements, as text files.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use mbf_learn::Poset;
+
+use super::{lines, read_text};
+
+/// What can stand between a name and its cost, beside white space.
+const SEPARATORS: [char; 5] = [',', ';', ':', '=', '|'];
+
+/// Reads lines `a < b`, `a < b < c` or a lone name. Elements are numbered as they first appear.
+pub(crate) fn read_poset(path: &Path) -> Result<Poset> {
+    let text = read_text(path)?;
+    let (mut names, mut numbers, mut relations) = (Vec::new(), HashMap::new(), Vec::new());
+    for (number, line) in content(&text) {
+        check_line(line).with_context(|| format!("{}, line {number}", path.display()))?;
+        let mut lower = None;
+        for name in line.split('<').map(str::trim) {
+            let upper = *numbers.entry(name).or_insert_with(|| {
+                names.push(name);
+                names.len() - 1
+            });
+            relations.extend(lower.replace(upper).map(|lower| (lower, upper)));
+        }
+    }
+    ensure!(!names.is_empty(), "{} has no elements; write lines such as `a < b`", path.display());
+    Poset::new(names, relations).with_context(|| format!("in {}", path.display()))
+}
+
+/// Other ways to write a relation must not pass for names.
+fn check_line(line: &str) -> Result<()> {
+    let is_foreign = line.contains(['>', '≤', '≥', '→', ',', ';']) || line.contains("<=");
+    let is_pair = line.contains('\t') && !line.contains('<');
+    ensure!(
+        !is_foreign && !is_pair && !line.contains("<- "),
+        "cannot read {line:?}; write `lower < upper`, with no `>`, comma or semicolon in a name"
+    );
+    ensure!(line.split('<').all(|name| !name.trim().is_empty()), "a name is missing in {line:?}");
+    Ok(())
+}
+
+/// Reads lines of a name and a cost, perhaps under a header. An element without a line costs 1.
+pub(crate) fn read_costs(path: &Path, poset: &Poset) -> Result<Vec<f64>> {
+    let text = read_text(path)?;
+    let elements: HashMap<&str, usize> =
+        poset.names().iter().map(String::as_str).zip(0..).collect();
+    let is_separator = |c: char| c.is_whitespace() || SEPARATORS.contains(&c);
+    let mut costs = vec![None; poset.len()];
+    for (index, (number, line)) in content(&text).enumerate() {
+        let place = || format!("{}, line {number}", path.display());
+        let line = line.trim_end_matches(is_separator);
+        let (name, cost) = line.rsplit_once(is_separator).unwrap_or((line, ""));
+        let name = name.trim_end_matches(is_separator);
+        let element = elements.get(name).or_else(|| elements.get(name.trim_matches('"')));
+        match (element, cost.trim_matches('"').parse::<f64>()) {
+            (Some(&element), Ok(cost)) => {
+                let earlier = costs[element].replace(cost);
+                ensure!(earlier.is_none(), "{}: {name:?} already has a cost", place());
+            }
+            (None, Err(_)) if index == 0 || line.is_empty() => {}
+            (None, Ok(_)) => bail!(
+                "{}: no element is named {name:?}; write a line such as `{} 1.5`",
+                place(),
+                poset.names()[0]
+            ),
+            (_, Err(_)) => bail!("{}: {line:?} does not end in a cost, such as 1.5", place()),
+        }
+    }
+    ensure!(costs.iter().any(Option::is_some), "{} has no costs", path.display());
+    Ok(costs.into_iter().map(|cost| cost.unwrap_or(1.0)).collect())
+}
+
+/// The lines without their comments, which start at a `#` that starts a word.
+fn content(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    lines(text).filter(|(_, line)| !line.starts_with('#')).map(|(number, line)| {
+        let starts_word = |&(i, _): &(usize, &str)| line[..i].ends_with(char::is_whitespace);
+        let end = line.match_indices('#').find(starts_word).map_or(line.len(), |(i, _)| i);
+        (number, line[..end].trim_end())
+    })
+}
