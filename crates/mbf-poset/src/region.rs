@@ -16,17 +16,18 @@ pub(crate) struct Region {
 
 #[derive(Clone)]
 enum Store {
-    /// False points are reflected, so that both sides keep minimal points.
-    Sparse {
-        antichain: Antichain,
-        inserted: usize,
-    },
+    Sparse { antichain: Box<Antichain>, inserted: usize },
     Dense(Table),
 }
 
 impl Region {
     pub(crate) fn new(domain: &Domain, value: bool) -> Self {
-        let store = Store::Sparse { antichain: Antichain::default(), inserted: 0 };
+        let store = match domain.layout() {
+            Some(layout) if layout.words < WORDS_PER_POINT => {
+                Store::Dense(Table::new(layout, value))
+            }
+            _ => Store::Sparse { antichain: Box::new(Antichain::new(domain, value)), inserted: 0 },
+        };
         Self { domain: domain.clone(), value, store }
     }
 
@@ -34,8 +35,7 @@ impl Region {
     pub(crate) fn contains(&self, point: &Point) -> bool {
         match &self.store {
             Store::Dense(table) => self.domain.layout().is_some_and(|l| table.contains(l, point)),
-            Store::Sparse { antichain, .. } if self.value => antichain.has_below(point),
-            Store::Sparse { antichain, .. } => antichain.has_below(&self.domain.reflect(point)),
+            Store::Sparse { antichain, .. } => antichain.settles(point),
         }
     }
 
@@ -51,11 +51,7 @@ impl Region {
                 self.store = Store::Dense(table);
             }
             (Store::Sparse { antichain, inserted }, _) => {
-                antichain.insert(if self.value {
-                    point.clone()
-                } else {
-                    self.domain.reflect(point)
-                });
+                antichain.insert(point.clone());
                 *inserted += 1;
             }
             (Store::Dense(_), None) => unreachable!("only a layout makes a table"),
@@ -67,9 +63,7 @@ impl Region {
         match &self.store {
             Store::Dense(table) => self.domain.layout().map_or(Vec::new(), |l| table.generators(l)),
             Store::Sparse { antichain, .. } => {
-                let restore =
-                    |p: &Point| if self.value { p.clone() } else { self.domain.reflect(p) };
-                let mut points: Vec<_> = antichain.members().map(restore).collect();
+                let mut points: Vec<_> = antichain.members().cloned().collect();
                 points.sort_unstable();
                 points
             }

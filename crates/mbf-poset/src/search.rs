@@ -1,6 +1,5 @@
 use rustc_hash::FxHashSet;
 
-use crate::antichain::Antichain;
 use crate::dualize::{Step, Tree, is_last_outside, settle};
 use crate::{Knowledge, Point, Poset};
 
@@ -8,7 +7,10 @@ use crate::{Knowledge, Point, Poset};
 const POLL_WORK: u64 = 1 << 18;
 
 /// Word operations for each answer that late terms may cost before the tree is rebuilt.
-const WORK_PER_ANSWER: u64 = 2000;
+const WORK_PER_ANSWER: u64 = 1000;
+
+/// With more new terms than this, or than it has, the tree is rebuilt.
+const MAX_NEW_TERMS: usize = 1024;
 
 /// What a step of a [`Search`] gave.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,28 +75,29 @@ impl Search {
         match knowledge.domain().poset() {
             Some(poset) => self.next_element(knowledge, poset, trues),
             None => {
-                self.take_in(trues);
+                self.take_in(knowledge, trues);
                 self.next_leaf(knowledge, interrupted)
             }
         }
     }
 
     /// Adds true answers, which come newest first.
-    fn take_in<'a>(&mut self, trues: impl Iterator<Item = &'a Point>) {
-        let mut terms = Antichain::default();
+    fn take_in<'a>(&mut self, knowledge: &Knowledge, trues: impl Iterator<Item = &'a Point>) {
+        let room = self.tree.as_ref().map_or(0, |tree| tree.terms().len().clamp(8, MAX_NEW_TERMS));
+        let mut terms: Vec<&Point> = Vec::new();
         for point in trues {
-            if !terms.has_below(point) {
-                terms.push(point.clone());
+            if terms.len() <= room && !terms.iter().any(|term| term.is_below(point)) {
+                terms.push(point);
             }
         }
         let is_open = |leaf: &Point| !self.falses.contains(leaf);
+        let is_true = |leaf: &Point| !terms.is_empty() && knowledge.implies(leaf, true);
         self.given.retain(is_open);
-        self.refuted.extend(self.given.extract_if(.., |leaf| terms.has_below(leaf)));
-        let current = self.current.take();
-        self.given.extend(current.filter(|leaf| is_open(leaf) && !terms.has_below(leaf)));
+        self.refuted.extend(self.given.extract_if(.., |leaf| is_true(leaf)));
+        self.given.extend(self.current.take().filter(|leaf| is_open(leaf) && !is_true(leaf)));
         match &mut self.tree {
-            Some(tree) if terms.members().count() <= tree.terms().len().max(8) => {
-                terms.members().for_each(|term| tree.push(term.clone()));
+            Some(tree) if terms.len() <= room => {
+                terms.into_iter().for_each(|term| tree.push(term.clone()));
             }
             _ => self.fell_tree(),
         }

@@ -9,13 +9,6 @@ pub(super) struct Atom {
     pub(super) level: u32,
 }
 
-impl Atom {
-    #[inline]
-    pub(super) fn holds_at(self, point: &Point) -> bool {
-        point[self.variable] && (self.level == 1 || point.level(self.variable) >= self.level)
-    }
-}
-
 /// A growing list of points. Levels are stored in binary, so a long range costs a few columns.
 #[derive(Clone)]
 pub(super) struct Terms {

@@ -41,7 +41,9 @@ struct Node {
 #[derive(Clone, Copy)]
 struct Ban {
     depth: usize,
-    first_witness: usize,
+    /// The first word of the columns that has witnesses, and those witnesses.
+    word: usize,
+    witnesses: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -197,7 +199,7 @@ impl Tree {
         let is_cube = terms.domain.is_cube();
         let kept = |ban: &&Ban| is_cube || !requires(&terms.domain, path[ban.depth].atom, atom);
         node.bans.extend(parent.bans.iter().filter(kept));
-        node.bans.push(Ban { depth: self.depth, first_witness: 0 });
+        node.bans.push(Ban { depth: self.depth, word: 0, witnesses: 0 });
         self.raise_floor(Atom { level: u32::MAX, ..atom });
         self.state = State::Entered;
     }
@@ -231,18 +233,25 @@ impl Tree {
         let limit = first_open.max(self.base);
         self.work[usize::from(!in_base)] += (branches.len() * self.depth) as u64;
         let mut bans = mem::take(&mut self.nodes[self.depth].bans);
+        let once = &self.nodes[self.depth].once;
         for ban in &mut bans {
-            let (own, once) = (&self.nodes[ban.depth].own, &self.nodes[self.depth].once);
-            let start = ban.first_witness / 64;
-            let witnesses = own[start..].iter().zip(&once[start..]).map(|(own, once)| own & once);
-            ban.first_witness = start * 64 + ones(witnesses).next().unwrap_or_default();
+            let own = &self.nodes[ban.depth].own;
+            while own[ban.word] & once[ban.word] == 0 {
+                ban.word += 1;
+            }
+            ban.witnesses = own[ban.word] & once[ban.word] & before(limit, ban.word);
         }
         branches.retain(|&atom| {
-            let needed = bans.iter().all(|&ban| {
-                !atom.holds_at(&self.terms.rows[ban.first_witness])
-                    || self.keeps_witness(ban, atom, limit)
-                    || !in_base && requires(&self.terms.domain, self.nodes[ban.depth].atom, atom)
-            });
+            let is_replaced = |ban: &Ban| {
+                !in_base && requires(&self.terms.domain, self.nodes[ban.depth].atom, atom)
+            };
+            let needed = if let Some(column) = self.terms.column(atom) {
+                bans.iter()
+                    .all(|b| self.keeps_witness(b, limit, |word| column[word]) || is_replaced(b))
+            } else {
+                let holds = |word| self.terms.compare(atom, word).0;
+                bans.iter().all(|b| self.keeps_witness(b, limit, holds) || is_replaced(b))
+            };
             if !needed && in_base {
                 self.raise_floor(atom);
             }
@@ -252,17 +261,15 @@ impl Tree {
         (self.nodes[self.depth].branches, self.nodes[self.depth].bans) = (branches, bans);
     }
 
-    /// Whether `ban` has a witness before `limit` in which `atom` does not hold.
+    /// Whether `ban` has a witness before `limit` that is not among the terms in `lost`.
     #[inline]
-    fn keeps_witness(&self, ban: Ban, atom: Atom, limit: usize) -> bool {
-        let (own, once) = (&self.nodes[ban.depth].own, &self.nodes[self.depth].once);
-        let column = self.terms.column(atom);
-        let holds = |word| column.map_or_else(|| self.terms.compare(atom, word).0, |c| c[word]);
-        (ban.first_witness / 64..limit.div_ceil(64))
-            .filter(|&word| own[word] & once[word] != 0)
-            .map(|word| (word, own[word] & once[word] & !holds(word)))
-            .find(|&(_, left)| left != 0)
-            .is_some_and(|(word, left)| word * 64 + (left.trailing_zeros() as usize) < limit)
+    fn keeps_witness(&self, ban: &Ban, limit: usize, lost: impl Fn(usize) -> u64) -> bool {
+        ban.witnesses & !lost(ban.word) != 0 || {
+            let (own, once) = (&self.nodes[ban.depth].own, &self.nodes[self.depth].once);
+            let left = |word: usize| own[word] & once[word] & !lost(word);
+            let first = (ban.word + 1..limit.div_ceil(64)).find(|&word| left(word) != 0);
+            first.is_some_and(|word| left(word) & before(limit, word) != 0)
+        }
     }
 
     /// The atoms above their floors in the open base term that has the fewest of them.
@@ -315,11 +322,18 @@ impl Node {
     }
 }
 
+/// The bits of a word that stand for terms before `limit`, given that its first bit does.
+#[inline]
+fn before(limit: usize, word: usize) -> u64 {
+    !0 >> (word * 64 + 64).saturating_sub(limit)
+}
+
 /// Whether `lower` holds at every point of the domain where `upper` does.
 #[inline]
 fn requires(domain: &Domain, upper: Atom, lower: Atom) -> bool {
     if upper.variable == lower.variable || domain.is_grid() {
         return upper.variable == lower.variable && upper.level >= lower.level;
     }
-    lower.holds_at(&domain.close(domain.bottom().with_level(upper.variable, upper.level), true))
+    let least = domain.close(domain.bottom().with_level(upper.variable, upper.level), true);
+    least.level(lower.variable) >= lower.level
 }
