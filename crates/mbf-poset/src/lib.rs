@@ -20,6 +20,7 @@
 
 mod antichain;
 mod canonical;
+mod check;
 mod count;
 mod domain;
 mod dot;
@@ -43,6 +44,7 @@ mod table;
 mod variable;
 
 pub use canonical::{CanonicalForm, Shape};
+pub use check::{NotDual, check_borders};
 pub use domain::Domain;
 pub use dot::{NodeStyle, dot_string};
 pub use error::{Conflict, Error};
