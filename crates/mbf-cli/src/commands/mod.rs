@@ -5,6 +5,7 @@ mod compare;
 mod completions;
 mod count;
 mod diagram;
+mod dualize;
 mod eval;
 mod learn;
 mod optimal;
@@ -32,6 +33,8 @@ pub(crate) enum Command {
     Compare(compare::Args),
     /// Prove the least mean number of queries on a small cube or poset
     Optimal(optimal::Args),
+    /// List or count the minimal sets that meet every set of a file
+    Dualize(dualize::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -47,6 +50,7 @@ impl Command {
             Self::Count(args) => count::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Optimal(args) => optimal::run(args),
+            Self::Dualize(args) => dualize::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }
