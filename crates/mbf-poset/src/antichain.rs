@@ -270,7 +270,7 @@ impl Block {
 }
 
 /// A square of bits mirrored in its diagonal, by swapping ever smaller corners.
-pub(crate) fn transposed(mut rows: [u64; 64]) -> [u64; 64] {
+fn transposed(mut rows: [u64; 64]) -> [u64; 64] {
     for size in [32, 16, 8, 4, 2, 1] {
         let mask = u64::MAX / ((1 << size) + 1);
         for square in rows.chunks_exact_mut(2 * size) {

@@ -30,11 +30,12 @@ pub struct MonotoneFn(Arc<Inner>);
 
 struct Inner {
     domain: Domain,
-    /// The side that `region` covers. Its border is always stored.
+    /// The side that `border` and `region` describe. One of the two is set from the start.
     value: bool,
-    /// The maximal false and the minimal true points, each in the order of `Ord`.
-    borders: [Option<Vec<Point>>; 2],
+    /// Borders are in the order of `Ord`.
+    border: OnceLock<Vec<Point>>,
     region: OnceLock<Region>,
+    other_border: Option<Vec<Point>>,
 }
 
 impl MonotoneFn {
@@ -75,9 +76,17 @@ impl MonotoneFn {
                 region.insert(&point);
             }
         }
-        let mut borders = [None, None];
-        borders[usize::from(value)] = Some(region.generators());
-        Ok(Self(Arc::new(Inner { domain: domain.clone(), value, borders, region: region.into() })))
+        Ok(Self::from_region(domain, value, region, None))
+    }
+
+    fn from_region(
+        domain: &Domain,
+        value: bool,
+        region: Region,
+        other_border: Option<Vec<Point>>,
+    ) -> Self {
+        let (domain, region) = (domain.clone(), region.into());
+        Self(Arc::new(Inner { domain, value, border: OnceLock::new(), region, other_border }))
     }
 
     /// The function that `rule` computes. It is called on each of [`Domain::points`] in turn.
@@ -86,15 +95,11 @@ impl MonotoneFn {
     /// `rule` is not monotone, or there are more than [`MAX_TABLE`](Self::MAX_TABLE) points.
     pub fn from_fn(domain: &Domain, mut rule: impl FnMut(&Point) -> bool) -> Result<Self, Error> {
         table_len(domain)?;
-        let mut knowledge = Knowledge::new(domain);
-        for point in domain.points() {
-            let value = rule(&point);
-            knowledge.insert(point, value)?;
-        }
-        Ok(Self::from_knowledge(&knowledge))
+        Self::from_truth_table(domain, &domain.points().map(|p| rule(&p)).collect::<BitVec<u64>>())
     }
 
-    /// The function with this [`truth_table`](Self::truth_table).
+    /// The function with this [`truth_table`](Self::truth_table). On a grid it checks up to 64
+    /// points at a time, and finds the borders only when they are asked for.
     ///
     /// # Errors
     /// The table has the wrong length or is not monotone.
@@ -103,19 +108,21 @@ impl MonotoneFn {
         if table.len() != expected {
             return Err(Error::WrongLength { expected, found: table.len() });
         }
-        let mut values = table.iter().by_vals();
-        Self::from_fn(domain, |_| values.next() == Some(true))
+        if let Some(region) = Region::from_bits(domain, table) {
+            return Ok(Self::from_region(domain, true, region, None));
+        }
+        let mut knowledge = Knowledge::new(domain);
+        for (point, value) in domain.points().zip(table.iter().by_vals()) {
+            knowledge.insert(point, value)?;
+        }
+        Ok(Self::from_knowledge(&knowledge))
     }
 
     /// The function with both frontiers of `knowledge` as its borders. The caller vouches that no
     /// point is unclassified; otherwise the two borders describe different functions.
     pub fn from_knowledge(knowledge: &Knowledge) -> Self {
-        Self(Arc::new(Inner {
-            domain: knowledge.domain().clone(),
-            value: true,
-            borders: [false, true].map(|value| Some(knowledge.frontier(value))),
-            region: knowledge.regions[1].clone().into(),
-        }))
+        let (trues, falses) = (knowledge.regions[1].clone(), knowledge.frontier(false));
+        Self::from_region(knowledge.domain(), true, trues, Some(falses))
     }
 
     /// The domain.
@@ -133,9 +140,18 @@ impl MonotoneFn {
     fn region(&self) -> &Region {
         self.0.region.get_or_init(|| {
             let mut region = Region::new(self.domain(), self.0.value);
-            self.border(self.0.value).for_each(|point| region.insert(&point));
+            self.own_border().iter().for_each(|point| region.insert(point));
             region
         })
+    }
+
+    fn own_border(&self) -> &[Point] {
+        self.0.border.get_or_init(|| self.region().generators())
+    }
+
+    /// The border that is not stored, if a table has it at hand.
+    fn tabled_border(&self) -> Option<Vec<Point>> {
+        self.domain().layout().and_then(|_| self.region().other_generators())
     }
 
     /// The lowest true points: the causes.
@@ -148,11 +164,17 @@ impl MonotoneFn {
         self.border(false)
     }
 
-    /// The minimal true (`value`) or the maximal false points.
+    /// The minimal true (`value`) or the maximal false points. A border that is not stored comes
+    /// lazily, in an order that is arbitrary but the same on every run.
     pub fn border(&self, value: bool) -> impl Iterator<Item = Point> + '_ {
-        let (stored, given) = (self.stored(value), self.stored(!value).unwrap_or_default());
-        let computed = stored.is_none().then(|| other_border(self.domain(), given, !value));
-        stored.unwrap_or_default().iter().cloned().chain(computed.into_iter().flatten())
+        let points: Box<dyn Iterator<Item = Point> + Send> = match self.stored(value) {
+            Some(points) => Box::new(points.iter().cloned()),
+            None => match self.tabled_border() {
+                Some(points) => Box::new(points.into_iter()),
+                None => other_border(self.domain(), self.own_border(), !value),
+            },
+        };
+        points
     }
 
     /// The number of points of a [`border`](Self::border). Where the function has repeated or
@@ -166,30 +188,30 @@ impl MonotoneFn {
     /// # Ok::<(), mbf_poset::Error>(())
     /// ```
     pub fn border_len(&self, value: bool) -> BigUint {
-        let given = self.stored(!value).unwrap_or_default();
-        let count = || other_border_len(self.domain(), given, !value);
-        self.stored(value).map_or_else(count, |border| border.len().into())
+        let stored = self.stored(value).map(<[_]>::len);
+        let known = stored.or_else(|| Some(self.tabled_border()?.len()));
+        known.map_or_else(|| other_border_len(self.domain(), self.own_border(), !value), Into::into)
     }
 
     pub(crate) fn stored(&self, value: bool) -> Option<&[Point]> {
-        self.0.borders[usize::from(value)].as_deref()
+        if value == self.0.value { Some(self.own_border()) } else { self.0.other_border.as_deref() }
     }
 
     /// The function on [`Domain::dual`] that is true at the mirror of each false point. On a cube
     /// that is `not f(not x)`. It takes a sort of the stored borders.
     #[must_use]
     pub fn dual(&self) -> Self {
-        let mirrored = |value| {
-            let mirrors = self.stored(value)?.iter().map(|point| self.domain().mirror(point));
-            let mut points: Vec<_> = mirrors.collect();
+        let mirrored = |points: &[Point]| {
+            let mut points: Vec<_> = points.iter().map(|p| self.domain().mirror(p)).collect();
             points.sort_unstable();
-            Some(points)
+            points
         };
         Self(Arc::new(Inner {
             domain: self.domain().dual(),
             value: !self.0.value,
-            borders: [mirrored(true), mirrored(false)],
+            border: mirrored(self.own_border()).into(),
             region: OnceLock::new(),
+            other_border: self.0.other_border.as_deref().map(mirrored),
         }))
     }
 
@@ -199,7 +221,11 @@ impl MonotoneFn {
     /// There are more than [`MAX_TABLE`](Self::MAX_TABLE) points.
     pub fn truth_table(&self) -> Result<BitVec<u64>, Error> {
         table_len(self.domain())?;
-        Ok(self.domain().points().map(|point| self.evaluate(&point)).collect())
+        let Some(layout) = self.domain().layout() else {
+            return Ok(self.domain().points().map(|point| self.evaluate(&point)).collect());
+        };
+        let table = self.region().to_table(layout);
+        Ok(if self.0.value { table } else { table.complement(layout) }.into_bits(layout))
     }
 }
 
@@ -210,7 +236,7 @@ fn table_len(domain: &Domain) -> Result<usize, Error> {
 
 impl PartialEq for MonotoneFn {
     fn eq(&self, other: &Self) -> bool {
-        let ours = self.stored(self.0.value).unwrap_or_default();
+        let ours = self.own_border();
         self.domain() == other.domain() && {
             // One point too many is enough to differ, however long their border is.
             let mut theirs: Vec<_> = other.border(self.0.value).take(ours.len() + 1).collect();

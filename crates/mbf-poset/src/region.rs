@@ -1,9 +1,11 @@
+use bitvec::slice::BitSlice;
+
 use crate::antichain::Antichain;
-use crate::table::Table;
+use crate::table::{Layout, Table};
 use crate::{Domain, Point};
 
 /// Filling a table pays once there is a point for every so many of its words.
-const WORDS_PER_POINT: usize = 16;
+const WORDS_PER_POINT: usize = 256;
 
 /// The points that answers of one value settle: a union of upper cones for true, and of lower
 /// cones for false. Every method takes points of the domain that it was made for.
@@ -31,6 +33,12 @@ impl Region {
         Self { domain: domain.clone(), value, store }
     }
 
+    /// The true region with this truth table, if the domain has tables and it is monotone.
+    pub(crate) fn from_bits(domain: &Domain, bits: &BitSlice<u64>) -> Option<Self> {
+        let store = Store::Dense(Table::from_bits(domain.layout()?, bits)?);
+        Some(Self { domain: domain.clone(), value: true, store })
+    }
+
     #[inline]
     pub(crate) fn contains(&self, point: &Point) -> bool {
         match &self.store {
@@ -46,8 +54,8 @@ impl Region {
             (Store::Sparse { inserted, .. }, Some(layout))
                 if *inserted >= layout.words / WORDS_PER_POINT =>
             {
-                let mut table = Table::new(layout, self.value);
-                self.generators().iter().chain([point]).for_each(|p| table.insert(layout, p));
+                let mut table = self.to_table(layout);
+                table.insert(layout, point);
                 self.store = Store::Dense(table);
             }
             (Store::Sparse { antichain, inserted }, _) => {
@@ -66,6 +74,25 @@ impl Region {
                 let mut points: Vec<_> = antichain.members().cloned().collect();
                 points.sort_unstable();
                 points
+            }
+        }
+    }
+
+    /// The generators of the other points, where a table has them at hand.
+    pub(crate) fn other_generators(&self) -> Option<Vec<Point>> {
+        let (Store::Dense(table), Some(layout)) = (&self.store, self.domain.layout()) else {
+            return None;
+        };
+        Some(table.complement(layout).generators(layout))
+    }
+
+    pub(crate) fn to_table(&self, layout: &Layout) -> Table {
+        match &self.store {
+            Store::Dense(table) => table.clone(),
+            Store::Sparse { antichain, .. } => {
+                let mut table = Table::new(layout, self.value);
+                antichain.members().for_each(|point| table.insert(layout, point));
+                table
             }
         }
     }

@@ -1,5 +1,10 @@
 //! Bit tables for small grids. The first variables pick a bit in a word, and the rest a word.
 
+use bitvec::field::BitField;
+use bitvec::slice::BitSlice;
+use bitvec::vec::BitVec;
+use smallvec::{SmallVec, smallvec};
+
 use crate::{Domain, Point, ones};
 
 /// 8 MiB a table: a cube of 26 variables.
@@ -16,6 +21,8 @@ pub(crate) struct Layout {
     pub(crate) words: usize,
     /// For each bit of a word, its lower and its upper cone within the word.
     cones: Vec<[u64; 2]>,
+    /// For each axis within a word, the bits that are above its level 0.
+    raised: Vec<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,8 +55,9 @@ impl Layout {
         let below = |a, b| axes[..inner_axes].iter().all(|axis| axis.level(a) <= axis.level(b));
         let mask = |keep: &dyn Fn(usize) -> bool| (0..bits).map(|b| u64::from(keep(b)) << b).sum();
         let cones = (0..bits).map(|a| [mask(&|b| below(b, a)), mask(&|b| below(a, b))]).collect();
+        let raised = axes[..inner_axes].iter().map(|axis| mask(&|b| axis.level(b) > 0)).collect();
         let (variables, is_cube) = (domain.variables().len(), domain.is_cube());
-        Some(Self { axes, inner_axes, variables, is_cube, words, cones })
+        Some(Self { axes, inner_axes, variables, is_cube, words, cones, raised })
     }
 
     pub(crate) fn points(&self) -> usize {
@@ -96,6 +104,32 @@ impl Table {
         Self { words: vec![0; layout.words], up, count: 0 }
     }
 
+    /// The set with a bit for each point in the order of `Ord`, if it is closed upwards.
+    pub(crate) fn from_bits(layout: &Layout, bits: &BitSlice<u64>) -> Option<Self> {
+        let words: Vec<u64> = bits.chunks(layout.cones.len()).map(BitField::load_le).collect();
+        let count = words.iter().map(|word| word.count_ones() as usize).sum();
+        let table = Self { words, up: true, count };
+        let mut is_closed = true;
+        table.scan(layout, |_, word, implied| is_closed &= implied & !word == 0);
+        is_closed.then_some(table)
+    }
+
+    /// A bit for each point in the order of `Ord`.
+    pub(crate) fn into_bits(self, layout: &Layout) -> BitVec<u64> {
+        if layout.cones.len() == 64 {
+            return BitVec::from_vec(self.words);
+        }
+        let mut bits = BitVec::repeat(false, layout.points());
+        bits.chunks_mut(layout.cones.len()).zip(self.words).for_each(|(to, w)| to.store_le(w));
+        bits
+    }
+
+    /// The other points, which are closed in the other direction.
+    pub(crate) fn complement(&self, layout: &Layout) -> Self {
+        let words = self.words.iter().map(|word| word ^ layout.cones[0][1]).collect();
+        Self { words, up: !self.up, count: layout.points() - self.count }
+    }
+
     #[inline]
     pub(crate) fn contains(&self, layout: &Layout, point: &Point) -> bool {
         let (word, bit) = layout.locate(point);
@@ -105,6 +139,10 @@ impl Table {
     /// Adds the cone of `point`, visiting only the words that change and their neighbours.
     pub(crate) fn insert(&mut self, layout: &Layout, point: &Point) {
         let (word, bit) = layout.locate(point);
+        if layout.is_cube {
+            let free = if self.up { word ^ (layout.words - 1) } else { word };
+            return self.spread_in_cube(word, layout.cones[bit][usize::from(self.up)], free);
+        }
         // For each outer axis with room in the cone: the step between words, and how many fit.
         let mut steps = [(0isize, 0u32); MAX_WORDS.ilog2() as usize];
         let mut count = 0;
@@ -115,6 +153,19 @@ impl Table {
             count += usize::from(steps[count].1 > 0);
         }
         self.spread(word, layout.cones[bit][usize::from(self.up)], &steps[..count]);
+    }
+
+    /// Looks at all neighbours before it branches on any, so that their cache misses overlap.
+    fn spread_in_cube(&mut self, word: usize, mask: u64, free: usize) {
+        self.count += (mask & !self.words[word]).count_ones() as usize;
+        self.words[word] |= mask;
+        let lacks = |axis: usize| usize::from(mask & !self.words[word ^ 1 << axis] != 0) << axis;
+        let mut free = ones([free as u64]).map(lacks).sum::<usize>();
+        while free != 0 {
+            let axis = free.trailing_zeros();
+            free &= free - 1;
+            self.spread_in_cube(word ^ 1 << axis, mask, free);
+        }
     }
 
     fn spread(&mut self, word: usize, mask: u64, steps: &[(isize, u32)]) {
@@ -134,27 +185,31 @@ impl Table {
 
     /// The points whose cones make up the set, in the order of `Ord`.
     pub(crate) fn generators(&self, layout: &Layout) -> Vec<Point> {
-        let outer = &layout.axes[layout.inner_axes..];
-        let mut levels = vec![0; outer.len()];
         let mut points = Vec::new();
-        for (index, &word) in self.words.iter().enumerate() {
-            let mut own = word;
-            for (axis, &level) in outer.iter().zip(&levels).take_while(|_| word != 0) {
-                if self.up && level > 0 {
-                    own &= !self.words[index - axis.stride];
-                } else if !self.up && level + 1 < axis.levels {
-                    own &= !self.words[index + axis.stride];
-                }
-            }
-            let alone = |&bit: &usize| word & layout.cones[bit][usize::from(!self.up)] == 1 << bit;
-            points.extend(ones([own]).filter(alone).map(|bit| layout.point(index, bit)));
-            for (axis, level) in outer.iter().zip(&mut levels) {
-                *level = if *level + 1 == axis.levels { 0 } else { *level + 1 };
-                if *level > 0 {
-                    break;
-                }
+        self.scan(layout, |index, word, implied| {
+            points.extend(ones([word & !implied]).map(|bit| layout.point(index, bit)));
+        });
+        points
+    }
+
+    /// Visits each word with its index, and with its bits that lie one step beyond a set bit.
+    fn scan(&self, layout: &Layout, mut visit: impl FnMut(usize, u64, u64)) {
+        let (inner, outer) = layout.axes.split_at(layout.inner_axes);
+        let mut implied: SmallVec<[u64; 4]> = smallvec![0; self.words.len()];
+        for (axis, raised) in inner.iter().zip(&layout.raised) {
+            let step = |w: u64| {
+                if self.up { w << axis.stride & raised } else { (w & raised) >> axis.stride }
+            };
+            implied.iter_mut().zip(&self.words).for_each(|(to, &from)| *to |= step(from));
+        }
+        for axis in outer {
+            let (to, from) = if self.up { (axis.stride, 0) } else { (0, axis.stride) };
+            let period = axis.stride * axis.levels;
+            for (implied, words) in implied.chunks_mut(period).zip(self.words.chunks(period)) {
+                implied[to..].iter_mut().zip(&words[from..]).for_each(|(to, from)| *to |= from);
             }
         }
-        points
+        (self.words.iter().zip(implied).enumerate())
+            .for_each(|(i, (&word, by))| visit(i, word, by));
     }
 }

@@ -4,5 +4,7 @@ mod canonical;
 mod cases;
 mod counting;
 mod domain;
+mod dualize;
+mod function;
 mod partition;
 mod search;

@@ -4,18 +4,7 @@ use mbf_poset::{Domain, Found, Knowledge, MonotoneFn, Point, Search};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::cases::{Case, sorted};
-
-#[test]
-fn either_border_gives_the_other() {
-    for case in (0..600).map(Case::new) {
-        let (trues, falses) = (case.border(true), case.border(false));
-        let from_true = MonotoneFn::from_minimal_true(&case.domain, case.causes.clone()).unwrap();
-        assert_eq!(sorted(from_true.maximal_false()), falses);
-        let from_false = MonotoneFn::from_maximal_false(&case.domain, falses).unwrap();
-        assert_eq!(sorted(from_false.minimal_true()), trues);
-    }
-}
+use crate::cases::Case;
 
 #[test]
 fn search_gives_each_maximal_open_point_once_whatever_the_order_of_answers() {
@@ -44,23 +33,6 @@ fn search_gives_each_maximal_open_point_once_whatever_the_order_of_answers() {
         }
         assert!(case.points.iter().all(|point| knowledge.value(point).is_some()));
     }
-}
-
-#[test]
-fn a_huge_border_is_listed_lazily() {
-    let domain = Domain::cube(100_000).unwrap();
-    let pairs = (0..100).map(|i| Point::from_ones(100_000, [i, 99_999 - i]));
-    let function = MonotoneFn::from_minimal_true(&domain, pairs).unwrap();
-    assert_eq!(function.maximal_false().take(50).filter(|p| p.weight() == 99_900).count(), 50);
-}
-
-#[test]
-fn a_million_levels_cost_no_more_than_a_few() {
-    let domain = Domain::grid([1_000_000; 2]).unwrap();
-    let stairs = (0..100).map(|i| Point::from_levels([i * 9_001, (99 - i) * 7_001]));
-    let function = MonotoneFn::from_minimal_true(&domain, stairs).unwrap();
-    let corners = (1..100).map(|i| Point::from_levels([i * 9_001 - 1, (100 - i) * 7_001 - 1]));
-    assert_eq!(sorted(function.maximal_false()), sorted(corners));
 }
 
 #[test]

@@ -1,0 +1,122 @@
+use mbf_poset::{Domain, MonotoneFn, NotDual, Point, check_borders};
+use num_bigint::BigUint;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::cases::{Case, sorted};
+use crate::function::widened;
+
+#[test]
+fn either_border_gives_the_other() {
+    for case in (0..600).map(Case::new) {
+        let (trues, falses) = (case.border(true), case.border(false));
+        let from_true = MonotoneFn::from_minimal_true(&case.domain, case.causes.clone()).unwrap();
+        if let Some((wide, widen)) = widened(&case.domain) {
+            let function =
+                MonotoneFn::from_minimal_true(&wide, trues.iter().map(|p| widen(p, 0))).unwrap();
+            assert_eq!(
+                sorted(function.maximal_false()),
+                sorted(falses.iter().map(|p| widen(p, 1)))
+            );
+            assert_eq!(function.border_len(false), falses.len().into());
+        }
+        assert_eq!(sorted(from_true.maximal_false()), falses);
+        assert_eq!(from_true.border_len(false), falses.len().into());
+        let from_false = MonotoneFn::from_maximal_false(&case.domain, falses).unwrap();
+        assert_eq!(from_false.border_len(true), trues.len().into());
+        assert_eq!(sorted(from_false.minimal_true()), trues);
+    }
+}
+
+#[test]
+fn a_huge_border_is_listed_lazily() {
+    let domain = Domain::cube(100_000).unwrap();
+    let pairs = (0..100).map(|i| Point::from_ones(100_000, [i, 99_999 - i]));
+    let function = MonotoneFn::from_minimal_true(&domain, pairs).unwrap();
+    assert_eq!(function.maximal_false().take(50).filter(|p| p.weight() == 99_900).count(), 50);
+}
+
+#[test]
+fn a_million_levels_cost_no_more_than_a_few() {
+    let domain = Domain::grid([1_000_000; 2]).unwrap();
+    let stairs = (0..100).map(|i| Point::from_levels([i * 9_001, (99 - i) * 7_001]));
+    let function = MonotoneFn::from_minimal_true(&domain, stairs).unwrap();
+    let corners = (1..100).map(|i| Point::from_levels([i * 9_001 - 1, (100 - i) * 7_001 - 1]));
+    assert_eq!(sorted(function.maximal_false()), sorted(corners));
+}
+
+/// Berge's method: the transversals of one more set at a time.
+fn plain_transversals(sets: &[u64]) -> Vec<u64> {
+    sets.iter().fold(vec![0], |old, &set| {
+        let (kept, missed): (Vec<_>, Vec<_>) = old.into_iter().partition(|t| t & set != 0);
+        let grown = missed.iter().flat_map(|t| mbf_poset::ones([set]).map(move |i| t | 1 << i));
+        let grown: Vec<_> = grown.filter(|t| kept.iter().all(|other| other & !t != 0)).collect();
+        [kept, grown].concat()
+    })
+}
+
+#[test]
+fn inputs_large_enough_for_diagrams_and_threads_agree_with_the_plain_method() {
+    let (domain, mut rng) = (Domain::cube(40).unwrap(), ChaCha8Rng::seed_from_u64(1));
+    for (variables, size, count) in
+        [(22, 3, 40), (20, 8, 200), (40, 25, 60), (30, 2, 40), (18, 7, 900)]
+    {
+        let mut order: Vec<_> = (0..variables).collect();
+        let mut draw = |_| order.partial_shuffle(&mut rng, size).0.iter().map(|i| 1u64 << i).sum();
+        let sets: Vec<u64> = (0..count).map(&mut draw).collect();
+        let expected =
+            sorted(plain_transversals(&sets).iter().map(|t| Point::from_words(40, [!t])));
+        let points = sets.iter().map(|&set| Point::from_words(40, [set]));
+        let function = MonotoneFn::from_minimal_true(&domain, points).unwrap();
+        assert_eq!(sorted(function.maximal_false()), expected);
+        assert_eq!(function.border_len(false), expected.len().into());
+        assert_eq!(check_borders(&domain, &sorted(function.minimal_true()), &expected), Ok(()));
+    }
+}
+
+#[test]
+fn repeated_parts_are_counted_whatever_their_numbering() {
+    let mut order: Vec<_> = (0..161).collect();
+    order.shuffle(&mut ChaCha8Rng::seed_from_u64(1));
+    let triples = (0..80).map(|i| Point::from_ones(161, [order[160], order[i], order[i + 80]]));
+    let function = MonotoneFn::from_minimal_true(&Domain::cube(161).unwrap(), triples).unwrap();
+    assert_eq!(function.border_len(false), BigUint::from((1u128 << 80) + 1));
+}
+
+#[test]
+fn the_checker_accepts_true_borders_and_shows_what_is_wrong_with_others() {
+    for mut case in (0..600).map(Case::new) {
+        let mut borders = [false, true].map(|value| case.border(value));
+        assert_eq!(check_borders(&case.domain, &borders[1], &borders[0]), Ok(()));
+        let side = &mut borders[case.rng.random_range(0..2)];
+        if side.is_empty() || case.rng.random() {
+            side.push(case.points[case.rng.random_range(0..case.points.len())].clone());
+        } else {
+            side.remove(case.rng.random_range(0..side.len()));
+        }
+        let settles = |value: bool, point: &Point| {
+            borders[usize::from(value)].iter().filter(|own| own.implies(value, point)).count()
+        };
+        match check_borders(&case.domain, &borders[1], &borders[0]).unwrap_err() {
+            NotDual::Overlap(conflict) => {
+                assert!(
+                    borders[1].contains(&conflict.true_at)
+                        && borders[0].contains(&conflict.false_at)
+                );
+                assert!(conflict.true_at.is_below(&conflict.false_at));
+            }
+            NotDual::Redundant { point, implied_by } => {
+                let value = settles(true, &point) > 0;
+                assert!(implied_by.implies(value, &point) && settles(value, &point) > 1);
+            }
+            NotDual::Unclassified(point) => {
+                assert!(case.points.contains(&point));
+                assert_eq!(settles(true, &point) + settles(false, &point), 0);
+            }
+            other => panic!("{other}"),
+        }
+    }
+    let outside = check_borders(&Domain::cube(2).unwrap(), &[Point::zero(3)], &[]);
+    assert!(matches!(outside, Err(NotDual::Outside(_))));
+}
