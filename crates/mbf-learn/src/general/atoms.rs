@@ -10,7 +10,7 @@ use super::{GeneralError, Literal};
 const MAX_ATOMS: usize = 1 << 14;
 
 /// An atom and the value that it must have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Bit {
     pub(super) atom: usize,
     pub(super) value: bool,

@@ -1,6 +1,7 @@
 //! Whether terms cover another term, by backtracking, and the simplification that rests on it.
 
-use mbf_poset::Point;
+use mbf_poset::{Point, ones};
+use rustc_hash::FxHashMap;
 
 use super::atoms::{Atoms, Bit, Term};
 
@@ -101,24 +102,62 @@ pub(super) fn uncovered<'a>(
     None
 }
 
-/// The same function on the domain, with no literal and no term to spare, shortest terms first.
-pub(super) fn simplify(atoms: &Atoms, mut terms: Vec<Term>) -> Vec<Term> {
-    terms.retain(|term| uncovered(atoms, term, []).is_some());
-    for i in 0..terms.len() {
-        for slot in (0..terms[i].len()).rev() {
-            let mut wider = terms[i].clone();
-            wider.remove(slot);
-            if uncovered(atoms, &wider, &terms).is_none() {
-                terms[i] = wider;
+/// For each atom and value, a bit for each term that has it. It spares most pairs of terms a look.
+struct Index {
+    columns: FxHashMap<Bit, Vec<u64>>,
+    terms: usize,
+}
+
+impl Index {
+    fn new(terms: &[Term]) -> Self {
+        let mut columns = FxHashMap::default();
+        for (i, term) in terms.iter().enumerate() {
+            for &bit in term {
+                let column =
+                    columns.entry(bit).or_insert_with(|| vec![0; terms.len().div_ceil(64)]);
+                column[i / 64] |= 1 << (i % 64);
             }
         }
+        Self { columns, terms: terms.len() }
     }
-    terms.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    terms.dedup();
-    for i in (0..terms.len()).rev() {
-        if uncovered(atoms, &terms[i], terms[..i].iter().chain(&terms[i + 1..])).is_none() {
-            terms.remove(i);
+
+    /// The terms that contradict `term` in one atom at most.
+    fn near(&self, term: &[Bit]) -> Vec<usize> {
+        let mut clashes = vec![(0, 0); self.terms.div_ceil(64)];
+        for column in term.iter().filter_map(|&bit| self.columns.get(&!bit)) {
+            for ((once, twice), word) in clashes.iter_mut().zip(column) {
+                *twice |= *once & word;
+                *once |= word;
+            }
+        }
+        ones(clashes.iter().map(|(_, twice)| !twice)).take_while(|&i| i < self.terms).collect()
+    }
+}
+
+/// `term` without the literals that it does not need to stay within `terms`.
+fn widen(atoms: &Atoms, term: &Term, terms: &[Term], index: &Index) -> Term {
+    let (mut term, mut near) = (term.clone(), index.near(term));
+    for slot in (0..term.len()).rev() {
+        let wider = [&term[..slot], &term[slot + 1..]].concat();
+        if uncovered(atoms, &wider, near.iter().map(|&i| &terms[i])).is_none() {
+            near = index.near(&wider);
+            term = wider;
         }
     }
-    terms
+    term
+}
+
+/// The same function on the domain, with no literal and no term to spare, shortest terms first.
+pub(super) fn simplify(atoms: &Atoms, terms: &[Term]) -> Vec<Term> {
+    let index = Index::new(terms);
+    let possible = terms.iter().filter(|term| uncovered(atoms, term, []).is_some());
+    let mut primes: Vec<_> = possible.map(|term| widen(atoms, term, terms, &index)).collect();
+    primes.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    primes.dedup();
+    let (index, mut needed) = (Index::new(&primes), vec![true; primes.len()]);
+    for (i, prime) in primes.iter().enumerate().rev() {
+        let others = index.near(prime).into_iter().filter(|&j| j != i && needed[j]);
+        needed[i] = uncovered(atoms, prime, others.map(|j| &primes[j])).is_some();
+    }
+    primes.into_iter().zip(needed).filter_map(|(prime, needed)| needed.then_some(prime)).collect()
 }

@@ -149,7 +149,7 @@ impl Dnf {
     /// terms first. It need not be the shortest formula. One backtracking search a literal.
     #[must_use]
     pub fn simplified(&self) -> Self {
-        Self { atoms: self.atoms.clone(), terms: simplify(&self.atoms, self.terms.clone()) }
+        Self { atoms: self.atoms.clone(), terms: simplify(&self.atoms, &self.terms) }
     }
 
     /// A point where the two formulas differ, if there is one. It takes a backtracking search for

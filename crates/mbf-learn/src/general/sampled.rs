@@ -15,6 +15,9 @@ const WORTH_OF_EXACT: usize = 2;
 /// A round gives up after this many times its draws, if too few of them were testable.
 const PATIENCE: usize = 10;
 
+/// A variable with more levels than this is probed at about so many, evenly spaced.
+const PROBED_LEVELS: u32 = 8;
+
 /// Tests a hypothesis with the membership oracle: the choice when there is no other judge.
 ///
 /// First come probes that catch rare faults: both ends, each variable changed alone from either
@@ -91,7 +94,7 @@ impl EquivalenceOracle for Sampled {
     type Error = GeneralError;
 
     fn check(&mut self, dnf: &Dnf, membership: &mut Membership<'_>) -> Result<Reply, GeneralError> {
-        if let Some(point) = membership.find_counterexample(dnf, probes(dnf)) {
+        if let Some(point) = membership.find_counterexample(dnf, probes(dnf.domain())) {
             return Ok(Reply::Counterexample(point));
         }
         membership.rounds += 1;
@@ -129,12 +132,17 @@ fn draw(domain: &Domain, generator: &mut ChaCha8Rng) -> Point {
     domain.close(Point::from_levels(levels), generator.random())
 }
 
-fn probes(dnf: &Dnf) -> Vec<Point> {
-    let (domain, conditions) = (dnf.domain(), &dnf.atoms.conditions);
+fn probes(domain: &Domain) -> Vec<Point> {
     let (bottom, top) = (domain.bottom(), domain.top());
     let mut probes = vec![top.clone(), bottom.clone()];
-    probes.extend(conditions.iter().map(|&(i, l)| domain.close(bottom.with_level(i, l), true)));
-    probes.extend(conditions.iter().map(|&(i, l)| domain.close(top.with_level(i, l - 1), false)));
+    for (end, up) in [(&bottom, true), (&top, false)] {
+        for variable in top.ones() {
+            let last = top.level(variable);
+            let steps = (1..last).step_by(last.div_ceil(PROBED_LEVELS) as usize).chain([last]);
+            let levels = steps.map(|step| if up { step } else { last - step });
+            probes.extend(levels.map(|level| domain.close(end.with_level(variable, level), up)));
+        }
+    }
     // Two variables differ in some digit of their indices.
     for digit in 0..top.len().next_power_of_two().ilog2() {
         for up in [true, false] {
