@@ -63,8 +63,9 @@ impl GeneralOutcome {
 /// use mbf_learn::{Domain, Session, Stop, from_fn, try_from_fn};
 ///
 /// let mut session = Session::builder(&Domain::cube(20)?).general(Class::Any)?;
-/// let offline = try_from_fn(|x| if x.weight() == 10 { Err("offline") } else { Ok(!x[4]) });
-/// assert!(session.run(offline, Sampled::default()).is_err());
+/// let mut credit = 0..100;
+/// let metered = try_from_fn(|x| credit.next().map(|_| !x[4]).ok_or("out of credit"));
+/// assert!(session.run(metered, Sampled::default()).is_err());
 /// assert_eq!(session.outcome().dnf.to_string(), "not x4");
 ///
 /// let oracles = (0..4).map(|_| from_fn(|x| !x[4]));
