@@ -1,11 +1,13 @@
 //! Dualize-and-advance (Gunopulos and others, 2003) with Junker's QuickXplain.
 
 mod descent;
+mod scout;
 mod shrink;
 
 use mbf_poset::Point;
 
 use self::descent::Descent;
+use self::scout::Scout;
 use self::shrink::Shrink;
 use crate::{Context, Learner};
 
@@ -16,6 +18,9 @@ pub(crate) struct DualizeAdvance {
     walks: Vec<Walk>,
     /// How many answers have been read.
     read: usize,
+    /// Where walks have ended.
+    ends: Vec<Point>,
+    scout: Option<Scout>,
 }
 
 struct Walk {
@@ -48,10 +53,13 @@ impl Learner for DualizeAdvance {
             match self.walks[slot].question(context) {
                 Some(question) if context.in_flight().contains(question) => {}
                 Some(question) => return Some(question.clone()),
-                None => _ = self.walks.remove(slot),
+                None => self.ends.push(self.walks.remove(slot).point),
             }
         }
-        context.find_open()
+        if context.in_flight().is_empty() {
+            return context.find_open();
+        }
+        self.scout.get_or_insert_with(|| Scout::new(context.domain())).next(context, &self.ends)
     }
 }
 

@@ -3,6 +3,7 @@
 #[path = "../../../mbf-poset/tests/poset/cases.rs"]
 mod cases;
 mod compare;
+mod dualize_advance;
 mod every_learner;
 mod exact;
 mod general;

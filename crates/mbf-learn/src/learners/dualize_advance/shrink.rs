@@ -105,7 +105,11 @@ impl Shrink {
 
 /// The variable that is left on to get around an untestable point.
 fn spared(group: &[usize], misses: usize) -> Option<usize> {
-    misses.checked_sub(1).map(|miss| group[miss * (group.len() - 1) / (DETOURS - 2)])
+    match misses {
+        0 => None,
+        1 => group.first().copied(),
+        _ => group.last().copied(),
+    }
 }
 
 impl Bisection {
