@@ -16,6 +16,9 @@ pub(crate) use tree::{Step, Tree};
 
 use crate::{Domain, Point, Poset};
 
+/// A tree that has given so much is doing well enough without rivals.
+const MAX_GIVEN_BYTES: usize = 1 << 26;
+
 /// The other border of the function whose minimal true (`value`) or maximal false points are
 /// given, lazily.
 pub(crate) fn other_border(
@@ -36,25 +39,33 @@ pub(crate) fn other_border(
         return Box::new(others.map(move |point| domain.mirror(&point)));
     }
     let mut tree = Tree::new(&domain, border.to_vec());
-    let (mut rivals, mut given) = (Rivals::new(&tree), FxHashSet::default());
+    // A diagram that overtakes the tree must leave out the points that the tree gave.
+    let mut race = Some((Rivals::new(&tree), Vec::new())).filter(|_| domain.is_cube());
     let mut rest = None;
     Box::new(iter::from_fn(move || {
         while rest.is_none() {
-            match tree.step() {
-                Step::Leaf => {
+            match (tree.step(), &mut race) {
+                (Step::Done, _) => return None,
+                (Step::Leaf, None) => return Some(tree.point()),
+                (Step::Inner, None) => {}
+                (Step::Leaf, Some((_, given))) => {
                     let leaf = tree.point();
-                    if rivals.are_running() {
-                        given.insert(leaf.clone());
-                    } else if !given.is_empty() {
-                        given = FxHashSet::default();
-                    }
+                    given.push(leaf.clone());
+                    race.take_if(|(_, given)| {
+                        given.len() * (leaf.len() / 8 + 32) > MAX_GIVEN_BYTES
+                    });
                     return Some(leaf);
                 }
-                Step::Inner => rest = rivals.catch_up(&tree).map(|sets| sets.switch(&domain.top())),
-                Step::Done => return None,
+                (Step::Inner, Some((rivals, given))) => {
+                    if let Some(family) = rivals.catch_up(&tree) {
+                        let given: FxHashSet<_> = given.drain(..).collect();
+                        let points = family.switch(&domain.top());
+                        (rest, race) = (Some(points.filter(move |p| !given.contains(p))), None);
+                    }
+                }
             }
         }
-        rest.as_mut()?.find(|point| !given.contains(point))
+        rest.as_mut()?.next()
     }))
 }
 

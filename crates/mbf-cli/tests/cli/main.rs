@@ -2,6 +2,7 @@
 
 mod ask;
 mod damage;
+mod dualize;
 mod general;
 mod inputs;
 mod journal;

@@ -28,11 +28,6 @@ impl Rivals {
         Self { due, variables: Vec::new(), diagrams: Vec::new(), cluster_at: 0 }
     }
 
-    /// Whether a later turn may still give a result.
-    pub(super) fn are_running(&self) -> bool {
-        self.due < u64::MAX
-    }
-
     /// Lets the diagrams catch up with the tree's work, and gives the result if one finishes.
     #[inline]
     pub(super) fn catch_up(&mut self, tree: &Tree) -> Option<Family> {
@@ -59,8 +54,7 @@ impl Rivals {
         let fuel = turn / WORK_PER_STEP / self.diagrams.len().max(1) as u64;
         let family = self.diagrams.iter_mut().find_map(|diagram| diagram.solve(fuel));
         self.diagrams.retain(|diagram| !diagram.is_full());
-        let is_over = self.diagrams.is_empty() && self.cluster_at == u64::MAX;
-        self.due = if is_over { u64::MAX } else { work + turn };
+        self.due = work + turn;
         family
     }
 }
