@@ -32,7 +32,8 @@ pub(crate) fn on_interrupt(wake: impl FnOnce() + Send + 'static) -> Result<Arc<A
     thread::Builder::new().spawn(move || {
         signals.forever().next();
         wake();
-        thread::sleep(GRACE + GRACE / 2);
+        // Busy jobs end first, and idle streams after them.
+        thread::sleep(2 * GRACE + GRACE / 4);
         signals.pending().for_each(drop);
         signals.forever().next();
         process::exit(INTERRUPTED.into());

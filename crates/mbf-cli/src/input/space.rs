@@ -7,6 +7,7 @@ use mbf_learn::{Domain, Variable};
 use serde::Deserialize;
 use toml::Value;
 
+use super::poset::read_poset;
 use super::{lines, read_text};
 use crate::output;
 
@@ -26,6 +27,9 @@ pub(crate) struct SpaceArgs {
     /// Variables with levels and "requires" rules
     #[arg(long, value_name = "FILE.toml")]
     space: Option<PathBuf>,
+    /// The elements of a partial order, in lines `a < b`; a point is one element
+    #[arg(long, value_name = "FILE")]
+    poset: Option<PathBuf>,
 }
 
 impl SpaceArgs {
@@ -44,6 +48,9 @@ impl SpaceArgs {
         }
         if let Some(path) = &self.space {
             return read_space(path);
+        }
+        if let Some(path) = &self.poset {
+            return Domain::from_poset(read_poset(path)?).context(place(path));
         }
         Domain::named(comma_list(self.vars.as_deref().unwrap_or_default())).context("in --vars")
     }

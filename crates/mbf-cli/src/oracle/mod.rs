@@ -194,7 +194,7 @@ impl Oracle for Job<'_> {
 impl Drop for Job<'_> {
     fn drop(&mut self) {
         if let Some(stream) = self.stream.take() {
-            stream.close();
+            stream.close(self.harness);
             self.log.keep("stream", || format!("end of the stream of job {}", self.number));
         }
     }

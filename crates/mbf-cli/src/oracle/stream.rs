@@ -79,10 +79,12 @@ impl Stream {
         }
     }
 
-    /// Closes its input, and gives it time to end by itself.
-    pub(super) fn close(mut self) {
+    /// Closes its input, and gives it time to end by itself, unless the run is interrupted.
+    pub(super) fn close(mut self, harness: &Harness) {
         drop(self.questions);
-        if let Ok(Woken::Ended) = self.process.wait(Vec::new(), Some(Instant::now() + GRACE)) {
+        if let Ok(Woken::Ended) =
+            harness.wait(&self.process, Vec::new(), Some(Instant::now() + GRACE))
+        {
             _ = self.process.collect();
         }
     }

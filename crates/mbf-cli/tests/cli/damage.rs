@@ -59,7 +59,11 @@ fn prints_json(run: &Finished) {
 
 #[test]
 fn damaged_variables() {
-    for (option, text) in [("--space", SPACE), ("--vars-file", "\u{feff}a\r\nb\r\né\r\n")] {
+    for (option, text) in [
+        ("--space", SPACE),
+        ("--poset", "a < b\nb < c\na < d\ne\n"),
+        ("--vars-file", "\u{feff}a\r\nb\r\né\r\n"),
+    ] {
         let arguments = format!("learn --json {NO_CALLS} {option} damaged -- true {{}}");
         damage(&sandbox(), text, &arguments, prints_json);
     }

@@ -84,3 +84,14 @@ fn an_ambiguous_table_is_refused_with_its_line() {
         sandbox.learn("--vars a,b --import old.csv").assert_error(message);
     }
 }
+
+#[test]
+fn a_point_of_a_poset_is_one_element() {
+    let sandbox = Sandbox::new();
+    sandbox.write("history", "base < left\nbase < right\nleft < merge\nright < merge\n");
+    sandbox.write("old.csv", "element,result\nleft,pass\n");
+    sandbox.test("[ $# = 1 ] || exit 200; ! on right && ! on merge");
+    assert_eq!(sandbox.learn("--poset history --import old.csv --save r").causes(), ["right"]);
+    assert_eq!(sandbox.mbf("eval r left merge").stdout, "pass\nfail\n");
+    sandbox.mbf("diagram r").assert_prints("right\\nfail");
+}

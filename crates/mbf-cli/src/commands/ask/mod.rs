@@ -63,7 +63,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let error = interview.conduct(experiments).err().map(|error| error.to_string());
     let Interview { session, given, .. } = interview;
     let outcome = session.outcome();
-    // The session also counts questions that were dropped for an undo, and takes redone ones as free.
+    // The session counts a question that an undo dropped, and not one that was put again.
     let mut counts = outcome.counts;
     (counts.queries, counts.failed) = (given, 0);
     counts.reused = (session.answers().len() as u64).saturating_sub(given);

@@ -43,9 +43,9 @@ pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
     let experiments = mem::take(&mut run.experiments);
     let result = run.progress.during(|| {
         session.import(experiments)?;
-        match &mut run.harness.jobs()[..] {
-            [job] => session.run(job, sampled),
-            jobs => session.run_parallel(jobs, sampled),
+        match <[_; 1]>::try_from(run.harness.jobs()) {
+            Ok([job]) => session.run(job, sampled),
+            Err(jobs) => session.run_parallel(jobs, sampled),
         }
     });
     let conflict = match &result {

@@ -18,9 +18,9 @@ pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
         if !experiments.is_empty() {
             session.import(experiments)?;
         }
-        match &mut run.harness.jobs()[..] {
-            [job] => session.run(job),
-            jobs => session.run_parallel(jobs),
+        match <[_; 1]>::try_from(run.harness.jobs()) {
+            Ok([job]) => session.run(job),
+            Err(jobs) => session.run_parallel(jobs),
         }
     });
     let (outcome, error) = (session.outcome(), run.failure(result));
