@@ -87,8 +87,8 @@ impl<'a> Harness<'a> {
         (1..=self.args.jobs).map(job).collect()
     }
 
-    /// Where the command's output stays, if it printed any.
-    pub(crate) fn into_log_folder(mut self) -> Option<PathBuf> {
+    /// Lets the command's output outlast the run, if there is any, and says where it is.
+    pub(crate) fn keep_logs(&mut self) -> Option<PathBuf> {
         let folder = self.logs.used_folder()?;
         self.scratch.disable_cleanup(self.args.log_dir.is_none());
         Some(folder.into())

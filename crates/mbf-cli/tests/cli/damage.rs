@@ -91,5 +91,7 @@ fn a_damaged_journal_never_gives_a_wrong_result() {
     let arguments = "learn --json --space space --journal damaged --stream -- sh stream";
     sandbox.mbf(arguments).causes();
     let journal = sandbox.read("damaged");
+    sandbox.write("damaged", journal.replace('\n', "\r"));
+    sandbox.mbf(arguments).assert_error("line 1 of the journal");
     damage(&sandbox, &journal, arguments, |run| assert_eq!(run.causes(), ["a b n=2"]));
 }

@@ -164,7 +164,10 @@ impl Contents {
                     return Err(JournalError::NewerVersion { path: path.into(), version });
                 }
                 Some(Line::Unused) => {}
-                None if is_whole => return Err(JournalError::Damaged { path: path.into(), line }),
+                // Lines that end in a lone CR would pass for one torn line, and be cut off.
+                None if is_whole || bytes.trim_ascii().contains(&b'\r') => {
+                    return Err(JournalError::Damaged { path: path.into(), line });
+                }
                 None => break,
             }
             contents.len += bytes.len() as u64;

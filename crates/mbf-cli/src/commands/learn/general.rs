@@ -9,12 +9,11 @@ use mbf_learn::general::{Class, GeneralOutcome, Guarantee, Sampled};
 use mbf_learn::{Conflict, Domain, Error, RunError, Stop};
 use serde_json::{Value, json};
 
-use super::{Run, conflict_lines, cost};
+use super::{Run, conflict_lines};
 use crate::output;
 use crate::report::borders::conflict_json;
-use crate::report::{Ending, text};
+use crate::report::text;
 use crate::terms::Term;
-use crate::words::Words;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Commands that are not monotone")]
@@ -39,7 +38,7 @@ pub(super) struct GeneralArgs {
 pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
     let GeneralArgs { epsilon, delta, seed, .. } = run.args.general;
     let sampled = Sampled::new(epsilon, delta)?.seed(seed);
-    let (mut session, journal) = run.start(|builder| builder.general(Class::Any))?;
+    let mut session = run.start(|builder| builder.general(Class::Any))?;
     let experiments = mem::take(&mut run.experiments);
     let result = run.progress.during(|| {
         session.import(experiments)?;
@@ -52,23 +51,17 @@ pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
         Err(RunError::Session(Error::Conflict(conflict))) => Some(conflict.clone()),
         _ => None,
     };
-    let (outcome, error) = (session.outcome(), run.failure(result));
-    let Run { args, domain, harness, began, .. } = run;
+    let outcome = session.outcome();
+    let ending = run.ending(result, outcome.stop, outcome.sought, outcome.counts);
+    let cost = run.cost(&ending);
+    let Run { args, domain, .. } = run;
     if let Some(path) = &args.general.dot
         && let Err(error) = fs::write(path, outcome.tree.to_dot())
     {
         output::note(format!("warning: cannot write {}: {error}", path.display()));
     }
-    let ending = Ending {
-        stop: outcome.stop,
-        sought: Words::Command.seeking(outcome.sought),
-        counts: outcome.counts,
-        error,
-        logs: harness.into_log_folder(),
-        journal,
-    };
     args.report.conclude(&domain, &ending, findings(&domain, &outcome, conflict.as_ref()), || {
-        let (cost, guarantee) = (cost(&ending, began), outcome.guarantee);
+        let guarantee = outcome.guarantee;
         if let Some(conflict) = &conflict {
             return conflict_lines(&domain, &ending, conflict, &cost);
         }

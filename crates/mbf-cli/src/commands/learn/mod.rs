@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use mbf_learn::{Answer, Builder, Conflict, Domain, Error, Find, Point, RunError, Stop};
+use mbf_learn::{Answer, Builder, Conflict, Counts, Domain, Error, Find, Point, RunError, Stop};
 use serde_json::json;
 
 use self::general::GeneralArgs;
@@ -73,6 +73,7 @@ struct Run<'a> {
     domain: Domain,
     experiments: Vec<(Point, Answer)>,
     harness: Harness<'a>,
+    journal: Option<JournalFile>,
     progress: Progress,
     began: Instant,
 }
@@ -86,6 +87,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         experiments: args.journal.experiments(&domain, Words::Command)?,
         harness: Harness::new(&args.oracle, &domain)?,
         progress: Progress::new(&domain, args.report.json, !args.oracle.show_output),
+        journal: None,
         began: Instant::now(),
         domain,
     })
@@ -93,10 +95,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 
 impl Run<'_> {
     /// Starts a session with the user's settings and journal.
-    fn start<S>(
-        &self,
-        start: impl FnOnce(Builder) -> Result<S, Error>,
-    ) -> Result<(S, Option<JournalFile>)> {
+    fn start<S>(&mut self, start: impl FnOnce(Builder) -> Result<S, Error>) -> Result<S> {
         let Self { args, domain, .. } = self;
         let progress = self.progress.clone();
         let mut builder = (args.search.builder(domain))
@@ -112,28 +111,39 @@ impl Run<'_> {
             builder = builder.noise(noise);
         }
         let command = shell_line(&args.oracle.command);
-        args.journal.start(domain, ("command", &command), builder, start)
+        let session;
+        (session, self.journal) =
+            args.journal.start(domain, ("command", &command), builder, start)?;
+        Ok(session)
     }
 
-    /// The message for a run that ended in an error. A conflict is part of the result instead.
-    fn failure(&self, result: Result<Stop, RunError<anyhow::Error>>) -> Option<String> {
-        match result.err()? {
+    /// How the run ended. A conflict is part of the result, and no error.
+    fn ending(
+        &mut self,
+        result: Result<Stop, RunError<anyhow::Error>>,
+        stop: Stop,
+        sought: bool,
+        counts: Counts,
+    ) -> Ending {
+        let error = result.err().and_then(|error| match error {
             RunError::Session(Error::Conflict(_)) => None,
             RunError::Oracle { point, source } => {
                 Some(format!("with {}: {source}", text::brief(&self.domain, &point)))
             }
             other => Some(other.to_string()),
-        }
+        });
+        let (logs, journal) = (self.harness.keep_logs(), self.journal.take());
+        Ending { stop, sought: Words::Command.seeking(sought), counts, error, logs, journal }
     }
-}
 
-fn cost(ending: &Ending, began: Instant) -> String {
-    let elapsed = began.elapsed();
-    let time = match elapsed.as_secs() {
-        ..60 => format!("{:.1} s", elapsed.as_secs_f64()),
-        seconds => humantime::format_duration(Duration::from_secs(seconds)).to_string(),
-    };
-    format!("{} in {time}.", text::cost(ending, "call"))
+    fn cost(&self, ending: &Ending) -> String {
+        let elapsed = self.began.elapsed();
+        let time = match elapsed.as_secs() {
+            ..60 => format!("{:.1} s", elapsed.as_secs_f64()),
+            seconds => humantime::format_duration(Duration::from_secs(seconds)).to_string(),
+        };
+        format!("{} in {time}.", text::cost(ending, "call"))
+    }
 }
 
 fn conflict_lines(

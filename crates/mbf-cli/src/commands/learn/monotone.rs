@@ -6,13 +6,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 use mbf_learn::{Builder, Stop};
 
-use super::{Run, conflict_lines, cost};
+use super::{Run, conflict_lines};
 use crate::report::borders::Borders;
-use crate::report::{Ending, text};
-use crate::words::{Words, counted};
+use crate::report::text;
+use crate::words::counted;
 
 pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
-    let (mut session, journal) = run.start(Builder::start)?;
+    let mut session = run.start(Builder::start)?;
     let experiments = mem::take(&mut run.experiments);
     let result = run.progress.during(|| {
         if !experiments.is_empty() {
@@ -23,18 +23,11 @@ pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
             Err(jobs) => session.run_parallel(jobs),
         }
     });
-    let (outcome, error) = (session.outcome(), run.failure(result));
-    let Run { args, domain, harness, progress, began, .. } = run;
-    let ending = Ending {
-        stop: outcome.stop,
-        sought: Words::Command.seeking(outcome.sought),
-        counts: outcome.counts,
-        error,
-        logs: harness.into_log_folder(),
-        journal,
-    };
+    let outcome = session.outcome();
+    let ending = run.ending(result, outcome.stop, outcome.sought, outcome.counts);
+    let cost = run.cost(&ending);
+    let Run { args, domain, progress, .. } = run;
     args.report.conclude(&domain, &ending, Borders(&domain, &outcome), || {
-        let cost = cost(&ending, began);
         if let Some(conflict) = &outcome.conflict {
             return conflict_lines(&domain, &ending, conflict, &cost);
         }
