@@ -42,7 +42,7 @@ fn every_learner<'a>(
 }
 
 fn uniform(criterion: &mut Criterion) {
-    for variables in [3, 5, 10] {
+    for variables in [4, 5, 10] {
         let target = Uniform::seeded(&Domain::cube(variables).unwrap(), 1).unwrap().draw();
         let name = format!("uniform {variables} vs recount");
         time(&mut every_learner(criterion, &name, &target), "recount", Recount::new, &target);
