@@ -102,7 +102,7 @@ impl<const W: usize, T: Total> Worker<'_, W, T> {
     /// the sum of the savings along the way.
     pub(crate) fn estimate(&self, key: Set<W>) -> Result<Bounds<T>, Limit> {
         let tables = self.tables;
-        if let Some(bounds) = tables.known(key) {
+        if let Some(bounds) = tables.known(key, self.is_rough) {
             return Ok(bounds);
         }
         self.check_stop()?;
@@ -111,10 +111,15 @@ impl<const W: usize, T: Total> Worker<'_, W, T> {
         let price = count * tables.cost(pivot);
         let cheapest = key.map(|element| tables.cost(element)).fold(T::MAX, T::min);
         let mut bounds = Bounds { count, lower: count.huffman() * cheapest, upper: upper + price };
-        if bounds.lower < lower + price {
+        if !self.is_rough && bounds.lower < lower + price {
             bounds.lower = bounds.lower.max(lower + price.min(self.saving(key, pivot)?));
         }
-        tables.store(key, bounds)
+        self.store(key, bounds)
+    }
+
+    pub(crate) fn store(&self, key: Set<W>, bounds: Bounds<T>) -> Result<Bounds<T>, Limit> {
+        let merge = |old: Bounds<T>, new: Bounds<T>| old.tightened(new.lower, new.upper);
+        self.tables.memo(self.is_rough).merge(key, bounds, merge, &self.tables.allowance)
     }
 
     pub(crate) fn split(&self, part: Set<W>, element: usize) -> Result<Split<W, T>, Limit> {

@@ -65,7 +65,11 @@ impl<const W: usize, T: Total> Engine for Tables<W, T> {
     }
 
     fn status(&self) -> Vec<Status> {
-        let status = |part| match self.known(self.key(part)) {
+        let known = |key| {
+            let both = [false, true].into_iter().filter_map(|rough| self.known(key, rough));
+            both.reduce(|a, b| a.tightened(b.lower, b.upper))
+        };
+        let status = |part| match known(self.key(part)) {
             Some(Bounds { count, lower, upper }) => Status::Bounded(Bounds {
                 count: count.into(),
                 lower: lower.into(),
@@ -80,7 +84,7 @@ impl<const W: usize, T: Total> Engine for Tables<W, T> {
     }
 
     fn states(&self) -> usize {
-        self.bounds.len()
+        self.bounds.len() + self.rough_bounds.len()
     }
 
     fn is_symmetric_cube(&self) -> bool {

@@ -3,24 +3,26 @@
 use smallvec::SmallVec;
 
 use crate::Limit;
-use crate::bounds::Split;
+use crate::bounds::{Split, Term};
 use crate::set::Set;
 use crate::tables::Bounds;
 use crate::team::Worker;
 use crate::total::Total;
 
 impl<const W: usize, T: Total> Worker<'_, W, T> {
-    /// Solves each part of `set`. Rising targets cost no more than one endless target would, and
-    /// leave better bounds if the search is cut short.
+    /// Solves each part of `set`. It takes the cheapest facts first and then rising targets, which
+    /// costs little more than one endless target and leaves better bounds if it is cut short.
     pub(crate) fn solve(&self, set: Set<W>) -> Result<(), Limit> {
         let mut keys: Vec<_> = self.tables.order.parts(set).map(|p| self.tables.key(p)).collect();
         keys.sort_by_key(|key| key.len());
         for &key in &keys {
             self.count(key)?;
         }
-        let estimates = keys.iter().map(|&key| self.estimate(key));
-        let estimates = estimates.collect::<Result<Vec<_>, _>>()?;
-        for (key, Bounds { lower, upper, .. }) in keys.into_iter().zip(estimates) {
+        for worker in [&self.rough(), self] {
+            keys.iter().try_for_each(|&key| worker.estimate(key).map(drop))?;
+        }
+        for key in keys {
+            let Bounds { lower, upper, .. } = self.estimate(key)?;
             let mut step = (upper - lower) / T::from(256) + T::ONE;
             while !self.raise(key, lower + step)?.settles(T::MAX) {
                 step += step.div_ceil(T::from(3));
@@ -52,7 +54,7 @@ impl<const W: usize, T: Total> Worker<'_, W, T> {
             bounds = bounds.tightened(found.lower, found.upper);
         }
         self.set_busy(key, false);
-        self.tables.store(key, bounds)
+        self.store(key, bounds)
     }
 
     fn try_every_query(
@@ -93,20 +95,30 @@ impl<const W: usize, T: Total> Worker<'_, W, T> {
         ranks.into_iter().map(|(_, element)| element).collect()
     }
 
-    /// Bounds of the whole sum that settle `target`. Small parts go first: they are solved quickly,
-    /// and then less is needed of the large ones.
+    /// Bounds of the whole sum that settle `target`. Each part is first asked for its share of what
+    /// is missing, since small gains come cheaply, and then for all of it.
     pub(crate) fn raise_split(&self, split: Split<W, T>, target: T) -> Result<Bounds<T>, Limit> {
         let Split { mut sum, mut unsolved } = split;
-        if sum.settles(target) {
-            return Ok(sum);
-        }
         unsolved.sort_by_key(|term| (self.is_busy(term.key), term.bounds.count));
-        for term in unsolved {
-            let (old, weight) = (term.bounds, term.weight);
-            let missing = target.min(sum.upper).saturating_sub(sum.lower);
-            let new = self.raise(term.key, old.lower + missing.div_ceil(weight))?;
-            sum.lower += (new.lower - old.lower) * weight;
-            sum.upper = sum.upper - (old.upper - new.upper) * weight;
+        for in_shares in [true, false] {
+            let mut room = sum.upper - sum.lower;
+            for Term { key, weight, bounds } in &mut unsolved {
+                if sum.settles(target) {
+                    return Ok(sum);
+                }
+                let (missing, own_room) =
+                    (target - sum.lower, (bounds.upper - bounds.lower) * *weight);
+                let share = (own_room.into() as f64 / room.into() as f64) * missing.into() as f64;
+                let asked = if in_shares {
+                    T::truncate((share.ceil() as u128).min(missing.into()))
+                } else {
+                    missing
+                };
+                let new = self.raise(*key, bounds.lower + asked.min(own_room).div_ceil(*weight))?;
+                sum.lower += (new.lower - bounds.lower) * *weight;
+                sum.upper = sum.upper - (bounds.upper - new.upper) * *weight;
+                (*bounds, room) = (new, room - own_room);
+            }
         }
         Ok(sum)
     }

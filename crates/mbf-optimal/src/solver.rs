@@ -75,7 +75,13 @@ impl Solver {
         let (poset, chains) = (Arc::new(poset.clone()), poset.chains());
         let log_count = chains.iter().map(|chain| (chain.len() as f64 + 1.0).log2()).sum();
         let elements = Cube::recognise(&poset);
-        let cube = elements.as_ref().map(|elements| Cube::new(elements.len().ilog2() as usize));
+        let variables = elements.as_ref().map(|elements| elements.len().ilog2() as usize);
+        let cube = variables.map(Cube::new);
+        let mut bracket = Solution::from_chains(&chains, &costs);
+        if let Some(Ok(hansel)) = variables.map(Solution::cube_bracket) {
+            let dearest = costs.units.iter().copied().max().unwrap_or(0);
+            bracket.upper = bracket.upper.min(costs.value(hansel.upper * dearest as f64));
+        }
         let renumbering = elements.filter(|elements| !elements.is_sorted());
         let engine = match &renumbering {
             None => engine(poset.clone(), costs.units.clone(), cube, log_count),
@@ -87,7 +93,6 @@ impl Solver {
             }
         };
         let threads = thread::available_parallelism().map_or(1, NonZero::get).min(8);
-        let bracket = Solution::from_chains(&chains, &costs);
         Self { poset, costs, bracket, engine, renumbering, threads }
     }
 

@@ -46,6 +46,8 @@ pub(crate) struct Tables<const W: usize, T> {
     max_count: T,
     pub(crate) counts: Memo<Set<W>, T>,
     pub(crate) bounds: Memo<Set<W>, Bounds<T>>,
+    /// Bounds that leave out the savings, so that a large poset has a policy early.
+    pub(crate) rough_bounds: Memo<Set<W>, Bounds<T>>,
     pub(crate) choices: Memo<(Rule, Set<W>), Choice>,
     /// The first set that was seen with each shape.
     twins: Memo<Shape, Set<W>>,
@@ -69,6 +71,7 @@ impl<const W: usize, T: Total> Tables<W, T> {
             max_count: T::truncate(T::MAX.into() / headroom(&costs)),
             counts: Memo::new(),
             bounds: Memo::new(),
+            rough_bounds: Memo::new(),
             choices: Memo::new(),
             twins: Memo::new(),
             allowance: Allowance::new(Solver::DEFAULT_MEMORY),
@@ -120,16 +123,16 @@ impl<const W: usize, T: Total> Tables<W, T> {
     }
 
     #[inline]
-    pub(crate) fn known(&self, key: Set<W>) -> Option<Bounds<T>> {
+    pub(crate) fn memo(&self, rough: bool) -> &Memo<Set<W>, Bounds<T>> {
+        if rough { &self.rough_bounds } else { &self.bounds }
+    }
+
+    #[inline]
+    pub(crate) fn known(&self, key: Set<W>, rough: bool) -> Option<Bounds<T>> {
         let (Some(element), 1) = (key.first(), key.len()) else {
-            return self.bounds.get(&key);
+            return self.memo(rough).get(&key);
         };
         let total = self.cost(element) * T::from(2);
         Some(Bounds { count: T::from(2), lower: total, upper: total })
-    }
-
-    pub(crate) fn store(&self, part: Set<W>, bounds: Bounds<T>) -> Result<Bounds<T>, Limit> {
-        let merge = |old: Bounds<T>, new: Bounds<T>| old.tightened(new.lower, new.upper);
-        self.bounds.merge(part, bounds, merge, &self.allowance)
     }
 }

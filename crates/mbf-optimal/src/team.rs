@@ -14,7 +14,7 @@ use crate::tables::Tables;
 use crate::total::Total;
 
 /// Up to this many elements, a job is over in a moment, and runs on the caller's thread.
-const SMALL: usize = 24;
+const SMALL: usize = 20;
 /// The recursion is at most a few frames deep for each element.
 const STACK_PER_ELEMENT: usize = 32 << 10;
 const POLL: Duration = Duration::from_millis(20);
@@ -30,6 +30,8 @@ pub(crate) struct Worker<'a, const W: usize, T> {
     pub(crate) tables: &'a Tables<W, T>,
     /// The answer that it follows first. Workers that differ here meet late.
     pub(crate) first_answer: bool,
+    /// Whether it works on the rough bounds.
+    pub(crate) is_rough: bool,
     stop: &'a AtomicBool,
     /// Fingerprints of the sets that are being searched. They only affect the order of the work.
     busy: &'a [AtomicU32],
@@ -45,14 +47,26 @@ impl<const W: usize, T: Total> Tables<W, T> {
     ) -> Result<R, Limit> {
         let (stop, job) = (&AtomicBool::new(false), &job);
         if set.len() <= SMALL {
-            return job(&Worker { tables: self, first_answer: false, stop, busy: &[] });
+            return job(&Worker {
+                tables: self,
+                first_answer: false,
+                is_rough: false,
+                stop,
+                busy: &[],
+            });
         }
         let busy: &Vec<_> = &(0..1024).map(|_| AtomicU32::new(0)).collect();
         let (sender, results) = mpsc::channel();
         thread::scope(|scope| {
             let _stop_on_exit = Stopper(stop);
             for index in 0..control.threads {
-                let worker = Worker { tables: self, first_answer: index % 2 == 1, stop, busy };
+                let worker = Worker {
+                    tables: self,
+                    first_answer: index % 2 == 1,
+                    is_rough: false,
+                    stop,
+                    busy,
+                };
                 let sender = sender.clone();
                 // The threads that do start can do without the others.
                 _ = thread::Builder::new()
@@ -82,6 +96,10 @@ impl Drop for Stopper<'_> {
 }
 
 impl<const W: usize, T> Worker<'_, W, T> {
+    pub(crate) fn rough(&self) -> Self {
+        Self { is_rough: true, ..*self }
+    }
+
     #[inline]
     pub(crate) fn check_stop(&self) -> Result<(), Limit> {
         if self.stop.load(Relaxed) { Err(Limit::Time) } else { Ok(()) }

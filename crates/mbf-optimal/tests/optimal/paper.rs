@@ -37,10 +37,14 @@ fn each_rule_has_its_total() {
 #[test]
 #[ignore = "plays four rules against 7,828,354 functions; run it in release"]
 fn six_variables_replay_to_their_totals() {
-    assert_eq!(total(&cube(6)), 185_219_952);
+    let cube = cube(6);
+    let solver = Solver::new(&cube);
+    assert_eq!(solver.solve().total.unwrap(), "185219952");
     let rules = [Rule::Optimal, Rule::Greedy, Rule::Border, Rule::Halving];
-    let totals = rules.map(|rule| replay_on_cube(rule, 6));
+    let totals = rules.map(|rule| replay(&solver, rule, &cube, &[1; 64]));
     assert_eq!(totals, [185_219_952, 190_473_712, 185_504_635, 185_509_548]);
+    let middle: Vec<_> = (0..64usize).filter(|point| point.count_ones() == 3).collect();
+    assert_eq!(solver.optimal_queries(|| true).unwrap(), middle);
 }
 
 #[test]
