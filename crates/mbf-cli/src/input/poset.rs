@@ -30,13 +30,18 @@ pub(crate) fn read_poset(path: &Path) -> Result<Poset> {
     Poset::new(names, relations).with_context(|| format!("in {}", path.display()))
 }
 
-/// Other ways to write a relation must not pass for names.
+/// Other ways to write a relation, or several on a line, must not pass for names.
 fn check_line(line: &str) -> Result<()> {
-    let is_foreign = line.contains(['>', '≤', '≥', '→', ',', ';']) || line.contains("<=");
+    let mut depth = 0;
+    let is_list = line.chars().any(|c| {
+        depth += i64::from("([{".contains(c)) - i64::from(")]}".contains(c));
+        depth <= 0 && ",;".contains(c)
+    });
+    let is_foreign = [">", "≤", "≥", "→", "<=", "<- "].iter().any(|sign| line.contains(sign));
     let is_pair = line.contains('\t') && !line.contains('<');
     ensure!(
-        !is_foreign && !is_pair && !line.contains("<- "),
-        "cannot read {line:?}; write `lower < upper`, with no `>`, comma or semicolon in a name"
+        !is_list && !is_foreign && !is_pair,
+        "cannot read {line:?}; write `lower < upper`, and commas only in brackets, as in (1,2)"
     );
     ensure!(line.split('<').all(|name| !name.trim().is_empty()), "a name is missing in {line:?}");
     Ok(())
@@ -49,18 +54,22 @@ pub(crate) fn read_costs(path: &Path, poset: &Poset) -> Result<Vec<f64>> {
         poset.names().iter().map(String::as_str).zip(0..).collect();
     let is_separator = |c: char| c.is_whitespace() || SEPARATORS.contains(&c);
     let mut costs = vec![None; poset.len()];
-    for (index, (number, line)) in content(&text).enumerate() {
+    let mut in_header = true;
+    for (number, line) in content(&text) {
         let place = || format!("{}, line {number}", path.display());
-        let line = line.trim_end_matches(is_separator);
+        let line = line.trim_matches(is_separator);
+        let names_element =
+            || line.split(is_separator).any(|word| elements.contains_key(word.trim_matches('"')));
         let (name, cost) = line.rsplit_once(is_separator).unwrap_or((line, ""));
         let name = name.trim_end_matches(is_separator);
         let element = elements.get(name).or_else(|| elements.get(name.trim_matches('"')));
         match (element, cost.trim_matches('"').parse::<f64>()) {
             (Some(&element), Ok(cost)) => {
+                in_header = false;
                 let earlier = costs[element].replace(cost);
                 ensure!(earlier.is_none(), "{}: {name:?} already has a cost", place());
             }
-            (None, Err(_)) if index == 0 || line.is_empty() => {}
+            (None, Err(_)) if line.is_empty() || in_header && !names_element() => {}
             (None, Ok(_)) => bail!(
                 "{}: no element is named {name:?}; write a line such as `{} 1.5`",
                 place(),

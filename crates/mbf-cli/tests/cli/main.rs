@@ -6,6 +6,7 @@ mod dualize;
 mod general;
 mod inputs;
 mod journal;
+mod optimal;
 mod processes;
 mod sandbox;
 mod scenarios;
