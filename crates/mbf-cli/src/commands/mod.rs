@@ -9,6 +9,7 @@ mod dualize;
 mod eval;
 mod learn;
 mod optimal;
+mod paper;
 mod sample;
 
 use std::process::ExitCode;
@@ -35,6 +36,8 @@ pub(crate) enum Command {
     Optimal(optimal::Args),
     /// List or count the minimal sets that meet every set of a file
     Dualize(dualize::Args),
+    /// Recompute the tables and figures of Torvik and Triantaphyllou (2000)
+    Paper(paper::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -51,6 +54,7 @@ impl Command {
             Self::Compare(args) => compare::run(args),
             Self::Optimal(args) => optimal::run(args),
             Self::Dualize(args) => dualize::run(args),
+            Self::Paper(args) => paper::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -6,6 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use mbf_learn::Domain;
 
+use super::poset::read_poset;
+use super::space::read_space;
+
 /// Which points the functions are defined on.
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -19,6 +22,9 @@ pub(crate) struct ShapeArgs {
     /// Variables with levels and "requires" rules, in TOML
     #[arg(long, value_name = "FILE")]
     space: Option<PathBuf>,
+    /// An explicit poset: lines `a < b`, or a lone name
+    #[arg(long, value_name = "FILE")]
+    poset: Option<PathBuf>,
 }
 
 fn parse_range(text: &str) -> Result<RangeInclusive<usize>> {
@@ -47,7 +53,8 @@ impl ShapeArgs {
             Self { cube: Some(range), .. } => {
                 Domain::named((0..*range.start()).map(|i| format!("x{}", i + 1)))?
             }
-            Self { space: Some(path), .. } => super::space::read_space(path)?,
+            Self { space: Some(path), .. } => read_space(path)?,
+            Self { poset: Some(path), .. } => Domain::from_poset(read_poset(path)?)?,
             Self { grid, .. } => Domain::grid(grid.iter().flatten().copied())?,
         })
     }

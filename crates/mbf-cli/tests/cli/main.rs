@@ -8,5 +8,6 @@ mod inputs;
 mod journal;
 mod optimal;
 mod processes;
+mod sampling;
 mod sandbox;
 mod scenarios;
