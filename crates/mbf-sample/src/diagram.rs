@@ -90,20 +90,19 @@ impl Diagram {
         }
     }
 
-    /// For each point, the most steps that lead up (`up`) or down from it.
-    pub(crate) fn distances_to_end(&self, up: bool) -> Vec<u32> {
-        // A point is heavier than those below it, on explicit posets too.
-        let mut order: Vec<_> = (0..self.len()).collect();
-        order.sort_by_cached_key(|&point| self.points[point].weight());
-        if up {
-            order.reverse();
+    /// For each of `points`, the longest chain of them that leads up (`up`) or down from it, and 0
+    /// for the rest. The far end of a chain must come first.
+    pub(crate) fn chain_lengths<'a>(
+        &self,
+        points: impl Iterator<Item = &'a u32>,
+        up: bool,
+    ) -> Vec<u32> {
+        let mut lengths = vec![0; self.len()];
+        for &point in points {
+            let onward = self.covers(point, up).iter().map(|&cover| lengths[cover as usize]);
+            lengths[point as usize] = 1 + onward.max().unwrap_or(0);
         }
-        let mut distances = vec![0; self.len()];
-        for point in order {
-            let onward = self.covers(point as u32, up).iter().map(|&i| distances[i as usize] + 1);
-            distances[point] = onward.max().unwrap_or(0);
-        }
-        distances
+        lengths
     }
 
     /// The function that is true at and above these points.

@@ -46,7 +46,7 @@ pub struct Posterior {
     diagram: Diagram,
     cells: Vec<[Lanes; 1]>,
     known: Vec<Option<bool>>,
-    /// The points that are not known, in the order of a sweep.
+    /// The points that are not known, lower ones first.
     open: Vec<u32>,
     rng: ChaCha8Rng,
 }
@@ -61,14 +61,18 @@ impl Posterior {
     /// The domain has too many points.
     pub fn new(domain: &Domain, seed: u64) -> Result<Self, Error> {
         let diagram = Diagram::new(domain, "the posterior", "use fewer variables or levels")?;
+        // A point is heavier than those below it, on explicit posets too.
+        let mut open = diagram.sweep_order();
+        open.sort_by_cached_key(|&point| diagram.points[point as usize].weight());
         // Chains that start from a constant get stuck around a layer far from the middle.
-        let [depths, heights] = [false, true].map(|up| diagram.distances_to_end(up));
+        let depths = diagram.chain_lengths(open.iter(), false);
+        let heights = diagram.chain_lengths(open.iter().rev(), true);
         let cells =
             depths.iter().zip(heights).map(|(&depth, height)| [Lanes::filled(depth > height)]);
         Ok(Self {
             cells: cells.collect(),
             known: vec![None; diagram.len()],
-            open: diagram.sweep_order(),
+            open,
             diagram,
             rng: ChaCha8Rng::seed_from_u64(seed),
         })
@@ -108,6 +112,12 @@ impl Posterior {
             }
             agree = agree.zip(copied, |a, b| a | b);
         }
+    }
+
+    /// The most open points that lie one above another. A chain moves a step at a time, so the
+    /// sweeps that it needs grow as the square of this. It costs about as much as two sweeps.
+    pub fn height(&self) -> usize {
+        self.diagram.chain_lengths(self.open.iter(), false).into_iter().max().unwrap_or(0) as usize
     }
 
     /// Runs `sweeps` sweeps without looking, so that the chains spread out.

@@ -3,10 +3,14 @@ use std::f64::consts::LOG2_E;
 use mbf_poset::{Domain, Point};
 use mbf_sample::{Belief, Posterior};
 
-use crate::{Context, Error, Learner};
+use super::Criterion;
+use crate::{Context, Error, Learner, Strategy};
 
-const FIRST_SWEEPS: usize = 30;
-const SWEEPS_PER_QUERY: usize = 10;
+const MIN_SWEEPS: usize = 10;
+/// Up to this height of the open points, the fewest sweeps are enough.
+const LOW: usize = 12;
+/// Past this height the chains are too slow to follow the answers.
+const TALL: usize = 48;
 /// What it is worth, in bits, that a point would have to be asked anyway.
 const BORDER_WORTH: f64 = 0.4;
 
@@ -15,15 +19,23 @@ pub(crate) struct PosteriorGuided {
     posterior: Posterior,
     /// How many of the answers the posterior has seen.
     observed: usize,
+    /// At least the height of the open points.
+    height: usize,
+    /// Cuts a tall domain down first. On a chain, it bisects.
+    while_tall: Option<Box<dyn Learner>>,
+    /// Whether the chains have had the long run that makes them forget their start.
+    is_mixed: bool,
 }
 
 impl PosteriorGuided {
     pub(crate) fn new(domain: &Domain) -> Result<Self, Error> {
         let (learner, limit) = ("posterior", Posterior::MAX_POINTS);
         domain.size_up_to(limit).ok_or(Error::TooLarge { learner, what: "points", limit })?;
-        let mut posterior = Posterior::new(domain, 0)?;
-        posterior.mix(FIRST_SWEEPS);
-        Ok(Self { posterior, observed: 0 })
+        let posterior = Posterior::new(domain, 0)?;
+        let height = posterior.height();
+        let while_tall =
+            (height > TALL).then(|| Criterion::balanced().start(domain).ok()).flatten();
+        Ok(Self { posterior, observed: 0, height, while_tall, is_mixed: false })
     }
 }
 
@@ -34,7 +46,17 @@ impl Learner for PosteriorGuided {
             self.posterior.observe(point, *value).ok()?;
         }
         self.observed = answers.len();
-        let beliefs = self.posterior.beliefs(SWEEPS_PER_QUERY);
+        if self.height > LOW {
+            self.height = self.posterior.height();
+        }
+        if let Some(balanced) = self.while_tall.as_mut().filter(|_| self.height > TALL) {
+            return balanced.propose(context);
+        }
+        let mixing_time = self.height.min(TALL).pow(2);
+        if !std::mem::replace(&mut self.is_mixed, true) {
+            self.posterior.mix(mixing_time);
+        }
+        let beliefs = self.posterior.beliefs(MIN_SWEEPS.max(MIN_SWEEPS * mixing_time / LOW.pow(2)));
         let (open, mut awaited): (Vec<_>, Vec<_>) =
             beliefs.partition(|belief| context.is_open(belief.point));
         awaited.retain(|belief| !context.is_untestable(belief.point));

@@ -42,6 +42,13 @@ fn posterior_beats_the_papers_criterion_on_a_cube_and_on_a_grid() {
 }
 
 #[test]
+fn posterior_bisects_a_long_chain() {
+    let chain = Survey::new(&Domain::grid([400]).unwrap());
+    let standings = compare(chain, &[Algorithm::Posterior]).unwrap();
+    assert!(standings.learners[0].queries.value < 401f64.log2() + 0.2, "{standings}");
+}
+
+#[test]
 fn posterior_wastes_little_with_eight_questions_in_flight() {
     let survey = cube(8).samples(40);
     let queries = |jobs| {

@@ -21,7 +21,7 @@ pub(super) fn sawtooth(widest: usize) -> Result<Vec<Panel>> {
     ];
     for algorithm in [Algorithm::Posterior, Algorithm::Auto] {
         let mut points = Vec::new();
-        for width in (6..=widest).step_by(12) {
+        for width in (6..=widest).step_by(6) {
             let teeth = (1..width).map(|i| if i % 2 == 1 { (i - 1, i) } else { (i, i - 1) });
             let domain = Domain::from_poset(Poset::new((0..width).map(|i| i.to_string()), teeth)?)?;
             let standings = Comparison::new(Survey::new(&domain)).algorithms(&[algorithm]).run()?;
