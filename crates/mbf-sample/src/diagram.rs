@@ -23,13 +23,7 @@ impl Diagram {
         method: &'static str,
         alternative: &'static str,
     ) -> Result<Self, Error> {
-        let limit = Self::MAX_POINTS;
-        domain.size_up_to(limit).ok_or(Error::TooLarge {
-            method,
-            limit,
-            unit: "points",
-            alternative,
-        })?;
+        Error::check_points(domain, Self::MAX_POINTS, method, alternative)?;
         let points = domain.points().collect();
         let mut diagram = Self { domain: domain.clone(), points, covers: vec![], starts: vec![0] };
         let mut covers = Vec::new();

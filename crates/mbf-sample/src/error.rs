@@ -1,3 +1,5 @@
+use mbf_poset::Domain;
+
 /// Why a sample or an estimate was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -54,6 +56,16 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn check_points(
+        domain: &Domain,
+        limit: usize,
+        method: &'static str,
+        alternative: &'static str,
+    ) -> Result<(), Self> {
+        let too_large = Self::TooLarge { method, limit, unit: "points", alternative };
+        domain.size_up_to(limit).map(drop).ok_or(too_large)
+    }
+
     pub(crate) fn check_samples(given: usize, limit: usize) -> Result<(), Self> {
         if (1..=limit).contains(&given) { Ok(()) } else { Err(Self::Samples { given, limit }) }
     }

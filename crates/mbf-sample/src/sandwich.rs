@@ -27,13 +27,7 @@ use crate::numeric::ln_add;
 /// # Errors
 /// The domain has more than 2²⁰ points.
 pub fn generate_mbf(domain: &Domain, rng: &mut impl Rng) -> Result<MonotoneFn, Error> {
-    let (method, limit, alternative) = ("GENERATE-MBF", 1 << 20, "use fewer variables or levels");
-    domain.size_up_to(limit).ok_or(Error::TooLarge {
-        method,
-        limit,
-        unit: "points",
-        alternative,
-    })?;
+    Error::check_points(domain, 1 << 20, "GENERATE-MBF", "use fewer variables or levels")?;
     let mut points: Vec<_> = domain.points().collect();
     points.shuffle(rng);
     let mut knowledge = Knowledge::new(domain);
