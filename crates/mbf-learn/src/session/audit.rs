@@ -1,12 +1,18 @@
 //! Choosing implied points whose answers would expose a function that is not monotone.
 
 use mbf_poset::{Domain, Knowledge, Point};
+use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashSet;
 
 /// The most points that an audit plans, whatever it is allowed.
 const MAX_POINTS: usize = 1 << 16;
+
+/// How many causes the standard audit tries to suppress, and among how many false points it picks
+/// a partner for each.
+const CAUSES_TESTED: usize = 4;
+const PARTNERS_TRIED: usize = 64;
 
 /// Extra calls that test monotonicity.
 ///
@@ -27,7 +33,7 @@ pub enum Audit {
     /// No extra calls.
     #[default]
     Off,
-    /// Both ends, and about log₂ n + 4 points for n variables (more with rules). If the result is
+    /// Both ends, and about log₂ n + 5 points for n variables (more with rules). If the result is
     /// a constant, then for any two variables one of those points has the first on and the second
     /// off, so "A unless B" is always caught.
     Standard,
@@ -52,37 +58,43 @@ impl Audit {
             return Vec::new();
         }
         let domain = knowledge.domain();
-        let masks = separating_points(domain);
-        let frontiers = [false, true].map(|value| knowledge.frontier(value));
-        let sides: Vec<_> =
-            [false, true].into_iter().filter(|&v| !frontiers[usize::from(v)].is_empty()).collect();
-        let (Some(&first), Some(&last)) = (sides.first(), sides.last()) else { return Vec::new() };
-        // A point that is wrongly held false hides a cause, so that side gets every mask.
-        let standard = masks.len() + if first == last { 0 } else { 2 };
-        let (wanted, tries) = match self {
-            Self::Calls(calls) => {
-                ((calls - spent).min(MAX_POINTS), standard + 8 * calls.min(MAX_POINTS))
-            }
-            _ => (standard, standard),
-        };
-        let mut seen: FxHashSet<_> =
-            knowledge.answers().iter().map(|(point, _)| point.clone()).collect();
-        seen.extend([domain.top(), domain.bottom()]);
+        let [falses, trues] = [false, true].map(|value| knowledge.frontier(value));
         let mut rng = ChaCha8Rng::seed_from_u64(0);
-        let probes = (0..tries).map(|i| {
-            let value = if i < masks.len() || i >= standard && rng.random() { first } else { last };
-            let frontier = &frontiers[usize::from(value)];
-            let anchor = &frontier[rng.random_range(0..frontier.len())];
-            if let Some((poset, element)) = domain.poset().zip(domain.element(anchor)) {
-                let cone: Vec<_> =
-                    mbf_poset::ones(poset.cone(element, value).iter().copied()).collect();
-                return domain.element_point(cone[rng.random_range(0..cone.len())]);
+        // A point that is wrongly held false hides a cause, so that side gets the masks.
+        let (masked, value) = if falses.is_empty() { (&trues, true) } else { (&falses, false) };
+        let masks = separating_points(domain).into_iter().zip(masked.iter().cycle());
+        let mut probes: Vec<_> = masks.map(|(mask, anchor)| (anchor, value, mask)).collect();
+        // Whatever suppresses a cause is most likely on in a large false point, but another cause
+        // in the union would hide that.
+        for (i, cause) in trues.sample(&mut rng, CAUSES_TESTED).enumerate() {
+            let causes_with = |rest: &&Point| {
+                let union = cause.join(rest);
+                trues.iter().filter(|other| other.is_below(&union)).count()
+            };
+            if let Some(rest) = falses.iter().take(PARTNERS_TRIED).min_by_key(causes_with) {
+                probes.insert(probes.len().min(2 * i), (cause, true, rest.clone()));
             }
-            let mask =
-                masks.get(i).cloned().unwrap_or_else(|| random_point(domain, value, &mut rng));
-            Some(if value { anchor.join(&mask) } else { anchor.meet(&mask) })
+        }
+        let (wanted, extra) = match self {
+            Self::Calls(calls) => ((calls - spent).min(MAX_POINTS), 8 * calls.min(MAX_POINTS)),
+            _ => (probes.len(), 0),
+        };
+        let mut extra_rng = rng.fork();
+        let random = (0..extra).filter_map(|i| {
+            let value = i % 2 == 1;
+            let anchor = if value { &trues } else { &falses }.choose(&mut extra_rng)?;
+            Some((anchor, value, random_point(domain, value, &mut extra_rng)))
         });
-        probes.flatten().filter(|point| seen.insert(point.clone())).take(wanted).collect()
+        let points = probes.into_iter().chain(random).filter_map(|(anchor, value, mask)| {
+            let Some((poset, element)) = domain.poset().zip(domain.element(anchor)) else {
+                return Some(if value { anchor.join(&mask) } else { anchor.meet(&mask) });
+            };
+            let cone = mbf_poset::ones(poset.cone(element, value).iter().copied());
+            domain.element_point(cone.choose(&mut rng)?)
+        });
+        let asked = knowledge.answers().iter().map(|(point, _)| point.clone());
+        let mut seen: FxHashSet<_> = asked.chain([domain.top(), domain.bottom()]).collect();
+        points.filter(|point| seen.insert(point.clone())).take(wanted).collect()
     }
 }
 

@@ -191,6 +191,16 @@ fn the_audit_catches_every_a_unless_b() {
 }
 
 #[test]
+fn the_audit_catches_a_unless_b_beside_another_cause() {
+    let domain = cube(14);
+    let others = || (0..14).filter(|i| ![1, 6].contains(i));
+    for (a, b) in others().flat_map(|a| others().map(move |b| (a, b))).filter(|(a, b)| a != b) {
+        let mut session = Session::builder(&domain).audit(Audit::Standard).start().unwrap();
+        assert!(session.run(from_fn(|x| x[1] && x[6] || x[a] && !x[b])).is_err(), "{a} unless {b}");
+    }
+}
+
+#[test]
 fn the_audit_asks_valid_new_points_within_its_count() {
     for case in (0..120).map(Case::new) {
         for calls in [0, 1, 3, 20] {
