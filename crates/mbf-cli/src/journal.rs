@@ -61,7 +61,7 @@ impl JournalArgs {
         builder: Builder,
         start: impl FnOnce(Builder) -> Result<S, Error>,
     ) -> Result<(S, Option<JournalFile>)> {
-        let Some(file) = self.file() else { return Ok((start(builder)?, None)) };
+        let Some(file) = self.file()? else { return Ok((start(builder)?, None)) };
         let mut journal = Journal::new(&file.path).tag(identity.0, identity.1);
         if let Some(tag) = &self.tag {
             journal = journal.tag("tag", tag);
@@ -83,14 +83,12 @@ impl JournalArgs {
         }
     }
 
-    fn file(&self) -> Option<JournalFile> {
+    fn file(&self) -> Result<Option<JournalFile>> {
         if self.journal.is_some() || self.no_journal {
-            return self.journal.clone().map(|path| JournalFile { path });
+            return Ok(self.journal.clone().map(|path| JournalFile { path }));
         }
-        let warn = |error: &anyhow::Error| {
-            output::note(format!("warning: answers are not kept ({error:#}); use --journal FILE"));
-        };
-        JournalFile::automatic().inspect_err(warn).ok()
+        let file = journal_folders().find_map(|folder| JournalFile::automatic(&folder).ok());
+        file.map(Some).context("found no folder for a journal; use --journal FILE or --no-journal")
     }
 
     /// Retracts in a session of its own, so that the real one announces no cause that rests on a
@@ -133,9 +131,8 @@ pub(crate) struct JournalFile {
 }
 
 impl JournalFile {
-    fn automatic() -> Result<Self> {
-        let folder = state_folder().context("there is no home folder")?;
-        fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    fn automatic(folder: &Path) -> Result<Self> {
+        fs::create_dir_all(folder)?;
         let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let prefix = format!("{AUTOMATIC}{}-", now.replace(['-', ':'], ""));
         let file =
@@ -146,7 +143,8 @@ impl JournalFile {
     /// Whether mbf chose its name, in this run or an earlier one.
     pub(crate) fn is_automatic(&self) -> bool {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with(AUTOMATIC) && self.path.parent() == state_folder().as_deref()
+        name.starts_with(AUTOMATIC)
+            && journal_folders().any(|folder| self.path.parent() == Some(&folder))
     }
 
     /// Removes it, unless it is the user's own.
@@ -195,10 +193,11 @@ impl JournalFile {
     }
 }
 
-fn state_folder() -> Option<PathBuf> {
+/// The user's state folder, and the temporary folder for users who cannot write to one.
+fn journal_folders() -> impl Iterator<Item = PathBuf> {
     let chosen = env::var_os("XDG_STATE_HOME").filter(|path| Path::new(path).is_absolute());
     let folder = chosen.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".local/state")));
-    Some(folder?.join("mbf"))
+    folder.map(|folder| folder.join("mbf")).into_iter().chain([env::temp_dir()])
 }
 
 /// Words as a POSIX shell would read them back.

@@ -10,7 +10,7 @@ use mbf_learn::Domain;
 const TOKENS: &str = "{}";
 const FILE: &str = "{file}";
 
-/// A program and its arguments.
+/// A program and its arguments. A program alone stands for `program {}`.
 pub(super) struct Template<'a>(pub(super) &'a [String]);
 
 impl Template<'_> {
@@ -18,7 +18,10 @@ impl Template<'_> {
     pub(super) fn check(&self, domain: &Domain) -> Result<()> {
         let arguments = &self.0[1..];
         ensure!(
-            self.uses_file() || arguments.contains(&TOKENS.into()) || domain.variables().is_empty(),
+            self.uses_file()
+                || arguments.is_empty()
+                || arguments.contains(&TOKENS.into())
+                || domain.variables().is_empty(),
             "the command has no way to see the point: add {{}} as an argument of its own, or \
              {{file}}, or use --stream (a script gets the point as \"$@\" from: sh -c '...' sh {{}})"
         );
@@ -46,7 +49,8 @@ impl Template<'_> {
     /// The command for one point. Tokens are never searched for placeholders.
     pub(super) fn fill(&self, tokens: &[impl AsRef<str>], file: &Path) -> Command {
         let mut command = Command::new(&self.0[0]);
-        for argument in &self.0[1..] {
+        let alone = [TOKENS.into()];
+        for argument in if self.0.len() == 1 { &alone } else { &self.0[1..] } {
             if argument == TOKENS {
                 command.args(tokens.iter().map(AsRef::as_ref));
                 continue;

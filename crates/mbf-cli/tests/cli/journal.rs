@@ -47,12 +47,15 @@ fn a_new_run_reuses_nothing_unasked() {
 }
 
 #[test]
-fn an_unusable_state_folder_is_a_warning() {
+fn without_a_state_folder_answers_are_still_kept() {
     let sandbox = sandbox();
     sandbox.write("state", "");
-    let run = sandbox.learn("--vars a,b,c");
-    assert_eq!(run.causes(), ["a b", "a c"]);
-    assert!(run.stderr.contains("answers are not kept"));
+    let stopped = sandbox.learn("--vars a,b,c --max-queries 3");
+    let journal = std::path::PathBuf::from(stopped.stopped("budget")["journal"].as_str().unwrap());
+    let resumed = sandbox.learn(&format!("--vars a,b,c --journal {}", journal.display()));
+    assert_eq!(resumed.causes(), ["a b", "a c"]);
+    assert_eq!(resumed.stopped("complete")["reused"], 3);
+    assert!(!journal.exists());
 }
 
 #[test]

@@ -159,6 +159,12 @@ fn a_command_that_cannot_work_is_explained() {
 }
 
 #[test]
+fn a_program_alone_gets_the_tokens() {
+    // `test` passes with one argument, and fails with none.
+    assert_eq!(Sandbox::new().mbf("learn --json --vars a -- test").causes(), ["a"]);
+}
+
+#[test]
 fn a_stream_that_goes_wrong_is_an_error_and_its_answers_stay() {
     for (ending, message) in [
         ("exit 0", "exited with status 0 without an answer"),
