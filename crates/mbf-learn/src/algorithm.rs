@@ -97,7 +97,8 @@ impl Algorithm {
 impl Strategy for Algorithm {
     fn start(&self, domain: &Domain) -> Result<Box<dyn Learner>, Error> {
         Ok(match self {
-            Self::Auto | Self::DualizeAdvance => Box::new(learners::DualizeAdvance::default()),
+            Self::Auto => crate::auto::Settings::default().start(domain)?,
+            Self::DualizeAdvance => Box::new(learners::DualizeAdvance::default()),
             Self::Balanced => Criterion::balanced().start(domain)?,
             Self::Hansel => Chains::hansel().start(domain)?,
             Self::Sokolov => Chains::sokolov().start(domain)?,

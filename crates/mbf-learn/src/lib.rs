@@ -4,6 +4,7 @@
 //! oracles and partial results.
 
 mod algorithm;
+mod auto;
 mod builder;
 mod compare;
 mod driver;
@@ -18,6 +19,8 @@ mod oracle;
 mod session;
 
 pub use algorithm::Algorithm;
+#[doc(hidden)]
+pub use auto::fitting;
 pub use builder::{Builder, Find};
 pub use compare::{Comparison, Standing, Standings};
 pub use error::{Error, RunError};

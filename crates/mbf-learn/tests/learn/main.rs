@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
+mod auto;
 #[path = "../../../mbf-poset/tests/poset/cases.rs"]
 mod cases;
 mod compare;

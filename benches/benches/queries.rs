@@ -1,0 +1,160 @@
+//! Query counts, which do not depend on the machine. The baseline is dualize-and-advance in its
+//! better direction or, for a corpus named by `MBF_CORPUS`, the best peer in its manifest.
+//!
+//! `cargo bench --bench queries` prints learners by families. `-- uniform`, `-- jobs` and
+//! `-- ablation` print the other tables of `docs/auto.md`.
+
+use anyhow::Result;
+use mbf_benches::corpus;
+use mbf_benches::families::{self, FAMILIES, Instance};
+use mbf_learn::fitting::{Part, Settings};
+use mbf_learn::{Algorithm, Strategy};
+use rayon::prelude::*;
+
+/// The priors are fitted on other seeds.
+const SEED: u64 = 100;
+const PER_FAMILY: usize = 20;
+const MAX_FLOOR: usize = 1000;
+/// The learners that list the domain are run up to this size.
+const MAX_LISTED: usize = 1 << 16;
+
+fn main() -> Result<()> {
+    let wants = |table: &str| std::env::args().any(|argument| argument == table);
+    if wants("uniform") {
+        return uniform();
+    }
+    let instances = match corpus::folder() {
+        Some(folder) => corpus::read(&folder)?,
+        None => {
+            let draw = |family: &families::Family| {
+                Vec::from_iter(family.instances(SEED, 0..MAX_FLOOR).take(PER_FAMILY))
+            };
+            FAMILIES.par_iter().flat_map_iter(draw).collect()
+        }
+    };
+    match (wants("jobs"), wants("ablation")) {
+        (true, _) => jobs(instances),
+        (_, true) => ablation(&instances),
+        _ => learners(&instances),
+    }
+}
+
+/// Queries as multiples of the floor, by family and by size.
+fn learners(instances: &[Instance]) -> Result<()> {
+    let auto = counts(instances, &Algorithm::Auto, 1)?;
+    let advance = counts(instances, &Algorithm::DualizeAdvance, 1)?;
+    let listed = [Algorithm::Balanced, Algorithm::Hansel].map(|algorithm| {
+        let count = |instance: &Instance| {
+            instance.function.domain().size_up_to(MAX_LISTED)?;
+            instance.queries(algorithm, 1).ok()
+        };
+        instances.par_iter().map(count).collect::<Vec<_>>()
+    });
+    println!(
+        "| Functions | Count | auto | Baseline | Waste | Worst | dualize-advance | balanced | hansel |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+    let row = |name: &str, belongs: &dyn Fn(&Instance) -> bool| {
+        let rows: Vec<usize> = (0..instances.len()).filter(|&i| belongs(&instances[i])).collect();
+        let multiple = |queries: &dyn Fn(usize) -> Option<usize>| {
+            let ratios = rows.iter().map(|&i| Some(queries(i)? as f64 / instances[i].floor as f64));
+            ratios
+                .collect::<Option<Vec<_>>>()
+                .map_or(String::new(), |ratios| format!("{:.2}", geometric_mean(ratios)))
+        };
+        let waste = geometric_mean(rows.iter().map(|&i| instances[i].waste(auto[i])));
+        let worst =
+            rows.iter().map(|&i| auto[i] as f64 / instances[i].baseline as f64).fold(0.0, f64::max);
+        let [own, baseline] =
+            [multiple(&|i| Some(auto[i])), multiple(&|i| Some(instances[i].baseline))];
+        let others = [
+            multiple(&|i| Some(advance[i])),
+            multiple(&|i| listed[0][i]),
+            multiple(&|i| listed[1][i]),
+        ];
+        if !rows.is_empty() {
+            println!(
+                "| {name} | {} | {own} | {baseline} | {waste:.2} | {worst:.2} | {} |",
+                rows.len(),
+                others.join(" | ")
+            );
+        }
+    };
+    for family in instances.chunk_by(|a, b| a.family == b.family) {
+        row(&family[0].family, &|instance| instance.family == family[0].family);
+    }
+    row("floor under 100", &|instance| instance.floor < 100);
+    row("floor 100 to 999", &|instance| (100..1000).contains(&instance.floor));
+    row("floor from 1,000", &|instance| instance.floor >= 1000);
+    row("all", &|_| true);
+    Ok(())
+}
+
+/// Mean queries on the functions that the balanced criterion is made for.
+fn uniform() -> Result<()> {
+    println!("| Variables | Functions | auto | balanced | Ratio |\n|--:|--:|--:|--:|--:|");
+    for (variables, samples) in [(5, 3000), (6, 1000), (7, 400), (8, 200), (9, 100), (10, 50)] {
+        let instances: Vec<_> = families::uniform(variables, SEED).take(samples).collect();
+        let mean = |algorithm| {
+            anyhow::Ok(
+                counts(&instances, &algorithm, 1)?.iter().sum::<usize>() as f64 / samples as f64,
+            )
+        };
+        let (auto, balanced) = (mean(Algorithm::Auto)?, mean(Algorithm::Balanced)?);
+        println!(
+            "| {variables} | {samples} | {auto:.1} | {balanced:.1} | {:.3} |",
+            auto / balanced
+        );
+    }
+    Ok(())
+}
+
+/// The price of parallel questions, where the floor is over 100.
+fn jobs(mut instances: Vec<Instance>) -> Result<()> {
+    instances.retain(|instance| instance.floor > 100);
+    let alone = counts(&instances, &Algorithm::Auto, 1)?;
+    println!("| In flight | Queries, against one at a time | Worst |\n|--:|--:|--:|");
+    for jobs in [2, 8, 32] {
+        let together = counts(&instances, &Algorithm::Auto, jobs)?;
+        let ratios = together.iter().zip(&alone).map(|(&a, &b)| a as f64 / b as f64);
+        println!(
+            "| {jobs} | {:.2} | {:.2} |",
+            geometric_mean(ratios.clone()),
+            ratios.fold(0.0, f64::max)
+        );
+    }
+    Ok(())
+}
+
+/// The waste with each part left out, without refitting.
+fn ablation(instances: &[Instance]) -> Result<()> {
+    println!("| Left out | Waste |\n|---|--:|");
+    for without in [None].into_iter().chain(Part::ALL.map(Some)) {
+        let queries = counts(instances, &Settings { without, ..Settings::default() }, 1)?;
+        let waste =
+            geometric_mean(instances.iter().zip(queries).map(|(one, queries)| one.waste(queries)));
+        println!(
+            "| {} | {waste:.3} |",
+            without.map_or("Nothing".into(), |part| format!("{part:?}"))
+        );
+    }
+    Ok(())
+}
+
+fn counts(
+    instances: &[Instance],
+    strategy: &(impl Strategy + Clone + 'static),
+    jobs: usize,
+) -> Result<Vec<usize>> {
+    instances
+        .par_iter()
+        .with_max_len(1)
+        .map(|instance| Ok(instance.queries(strategy.clone(), jobs)?))
+        .collect()
+}
+
+fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (count, sum) =
+        values.into_iter().fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value.ln()));
+    f64::exp(sum / count)
+}

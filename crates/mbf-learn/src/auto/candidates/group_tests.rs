@@ -1,0 +1,78 @@
+//! Group testing: finds the border point inside an answered set by leaving out atoms in bulk.
+
+use std::cmp::Reverse;
+
+use crate::auto::atoms::{Atoms, Side};
+use crate::auto::evidence::{CoreGuess, Family};
+use crate::auto::set::Set;
+
+/// The expected number of the core's tips that the first test of a chain leaves out.
+const FIRST_RISK: f32 = 0.22;
+/// Beyond this risk a test succeeds only if the set holds many cores, so tests are spaced wider.
+const HIGH_RISK: f32 = 2.0;
+
+/// A few unsettled members: those with no test in flight and the least work left come first.
+pub(crate) fn easiest(family: &Family, shunned: &[Set]) -> Vec<usize> {
+    let size = family.typical_size().0;
+    let mut ids = family.unsettled.clone();
+    ids.sort_by_cached_key(|&id| {
+        let member = &family.members[id];
+        let lacking = (size - member.critical.len() as f32).max(0.0) + 0.5;
+        let under_test = shunned.iter().filter(|set| set.is_subset(&member.set)).count();
+        (under_test, (lacking * (member.free as f32).ln_1p()).to_bits())
+    });
+    ids.truncate(8);
+    ids
+}
+
+/// Ever smaller subsets that may still hold the core, down to a minimal unclassified one.
+pub(crate) fn chain(atoms: &Atoms, side: Side, guess: &CoreGuess, shunned: &[Set]) -> Vec<Set> {
+    let order = removal_order(atoms, side, guess, shunned);
+    // A constraint is in danger only when the last of its atoms is due to go.
+    let mut ranks = vec![0; atoms.len()];
+    order.iter().enumerate().for_each(|(rank, &atom)| ranks[atom] = rank);
+    let last_rank = |constraint: &Set| constraint.iter().map(|atom| ranks[atom]).max();
+    let mut due: Vec<_> = guess.constraints.iter().map(|set| (last_rank(set), set)).collect();
+    due.sort_unstable_by_key(|&(rank, _)| Reverse(rank));
+
+    let (mut set, mut kept) = (guess.set.clone(), atoms.none());
+    let (mut tests, mut risk, mut next_risk) = (Vec::new(), 0.0, FIRST_RISK);
+    for (rank, &atom) in order.iter().enumerate() {
+        let mut is_needed = atoms.needs(1 - side, atom).iter().any(|&above| set.has(above));
+        while let Some((_, constraint)) = due.pop_if(|&mut (last, _)| last <= Some(rank)) {
+            is_needed |= !constraint.meets(&kept);
+        }
+        if is_needed {
+            kept.insert(atom);
+            continue;
+        }
+        set.remove(atom);
+        risk += guess.chances[atom];
+        if risk >= next_risk {
+            tests.push(set.clone());
+            next_risk = risk * if risk < HIGH_RISK { 1.33 } else { 1.7 };
+        }
+    }
+    tests.push(set);
+    tests
+}
+
+/// The doubtful atoms, the least likely first, each after the atoms that need it.
+fn removal_order(atoms: &Atoms, side: Side, guess: &CoreGuess, shunned: &[Set]) -> Vec<usize> {
+    let outside = atoms.flip(&guess.set);
+    let tests: Vec<&Set> = shunned.iter().filter(|test| test.is_subset(&guess.set)).collect();
+    let cost = |atom| {
+        // What a test in flight leaves out goes last, so that the answers tell different things.
+        let delay = tests.iter().filter(|test| !test.has(atom)).count() as f32;
+        if atoms.needs(1 - side, atom).is_empty() {
+            return delay + guess.chances[atom];
+        }
+        let mut lost = outside.clone();
+        atoms.raise(1 - side, &mut lost, atom);
+        delay + lost.common(&guess.set).map(|atom| guess.chances[atom]).sum::<f32>()
+    };
+    let mut order: Vec<_> =
+        guess.doubtful.iter().map(|atom| (cost(atom).to_bits(), Reverse(atom))).collect();
+    order.sort_unstable();
+    order.into_iter().map(|(_, Reverse(atom))| atom).collect()
+}

@@ -1,0 +1,216 @@
+//! The answers so far, as an antichain of sets on each side.
+
+use super::company::Company;
+use super::dominance::Dominance;
+use super::index::{Index, Overlap};
+use crate::auto::atoms::{Atoms, Side};
+use crate::auto::set::Set;
+use crate::auto::settings::{Part, Settings};
+
+/// An answered set.
+#[derive(Debug)]
+pub(crate) struct Member {
+    pub(crate) set: Set,
+    /// The tips whose removal is known to change the answer.
+    pub(crate) critical: Set,
+    /// How many tips are not critical. With none, the member is a confirmed border point.
+    pub(crate) free: usize,
+    /// Whether it is believed to be a border point.
+    pub(crate) settled: bool,
+    /// False once a subset has been answered.
+    pub(crate) live: bool,
+}
+
+/// The answered sets of one side, with statistics of the settled ones.
+#[derive(Debug)]
+pub(crate) struct Family {
+    pub(crate) members: Vec<Member>,
+    pub(crate) index: Index,
+    /// The live members that are not settled, oldest first.
+    pub(crate) unsettled: Vec<usize>,
+    /// For each atom, how many settled members have it as a tip.
+    pub(crate) uses: Vec<f32>,
+    /// The live members that are settled and have a free tip.
+    pub(crate) unconfirmed: Vec<usize>,
+    pub(crate) company: Company,
+    /// How many members were settled and then proved not to be border points.
+    pub(crate) retractions: usize,
+    /// The count, sum and sum of squares of the settled members' numbers of tips.
+    moments: [f64; 3],
+    /// Their pairs of consecutive tips, and how many chance alone would give.
+    adjacency: [f32; 2],
+}
+
+impl Family {
+    pub(crate) fn member(&self, overlap: &Overlap) -> &Member {
+        &self.members[overlap.id as usize]
+    }
+
+    pub(crate) fn settled(&self) -> f32 {
+        self.moments[0] as f32
+    }
+
+    /// How many members have no free tip.
+    pub(crate) fn confirmed(&self) -> usize {
+        self.moments[0] as usize - self.unconfirmed.len()
+    }
+
+    /// The mean and standard deviation of a border point's number of tips, smoothed by a prior.
+    pub(crate) fn typical_size(&self) -> (f32, f32) {
+        let [count, sum, squares] = self.moments;
+        let mean = (sum + 0.3) / (count + 0.1);
+        let scatter = (squares - 2.0 * mean * sum + mean * mean * count).max(0.0);
+        (mean as f32, ((scatter + 1.0 + 0.1 * mean * mean) / (count + 1.0)).sqrt() as f32)
+    }
+
+    /// How much more often than by chance the tips of a border point are consecutive, up to 1.
+    pub(crate) fn clustering(&self) -> f32 {
+        let [seen, expected] = self.adjacency;
+        (seen - expected) / ((self.moments[1] - self.moments[0]) as f32 - expected + 2.0).max(1.0)
+    }
+
+    fn tally(&mut self, tips: &Set, weight: f32) {
+        tips.iter().for_each(|atom| self.uses[atom] += weight);
+        let size = tips.len() as f64;
+        self.adjacency[0] += weight * tips.adjacent_pairs() as f32;
+        self.adjacency[1] += weight * (size * (size - 1.0)) as f32 / self.uses.len().max(1) as f32;
+        for (moment, power) in self.moments.iter_mut().zip([1.0, size, size * size]) {
+            *moment += f64::from(weight) * power;
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Borders {
+    pub(crate) atoms: Atoms,
+    pub(crate) sides: [Family; 2],
+    /// The atoms that are known to matter somewhere.
+    pub(crate) relevant: Set,
+    pub(crate) dominance: Dominance,
+    /// Members settled since this list was last drained.
+    pub(crate) newly_settled: Vec<(Side, usize)>,
+}
+
+impl Borders {
+    pub(crate) fn new(atoms: Atoms, settings: &Settings) -> Self {
+        let tracked = |part| if settings.has(part) { atoms.len() } else { 0 };
+        let sides = [(); 2].map(|()| Family {
+            members: Vec::new(),
+            index: Index::default(),
+            unsettled: Vec::new(),
+            uses: vec![0.0; atoms.len()],
+            company: Company::new(tracked(Part::Company)),
+            retractions: 0,
+            unconfirmed: Vec::new(),
+            adjacency: [0.0; 2],
+            moments: [0.0; 3],
+        });
+        Self {
+            relevant: atoms.none(),
+            dominance: Dominance::new(tracked(Part::Dominance)),
+            atoms,
+            sides,
+            newly_settled: Vec::new(),
+        }
+    }
+
+    /// Whether the answers put `set` on `side`.
+    pub(crate) fn implies(&self, side: Side, set: &Set) -> bool {
+        self.sides[side].index.avoids(&self.atoms.flip(set))
+    }
+
+    /// Whether the answers put `set` on the side opposite to `side`.
+    pub(crate) fn refutes(&self, side: Side, set: &Set) -> bool {
+        self.sides[1 - side].index.avoids(set)
+    }
+
+    /// The atoms of `set` that are all it shares with one of the `overlaps`, members of `side`.
+    pub(crate) fn sole_atoms(&self, side: Side, set: &Set, overlaps: &[Overlap]) -> Set {
+        let mut sole = self.atoms.none();
+        for overlap in overlaps.iter().filter(|overlap| overlap.count == 1) {
+            sole.add_all(&self.sides[side].member(overlap).set);
+        }
+        sole.keep(set);
+        sole
+    }
+
+    /// The atoms whose removal from `set` is known to take it off `side`.
+    pub(crate) fn critical(&self, side: Side, set: &Set) -> Set {
+        self.sole_atoms(1 - side, set, &self.sides[1 - side].index.within(set, 1))
+    }
+
+    /// Records that the unclassified `set` is on `side`, and returns its id.
+    pub(crate) fn insert(&mut self, side: Side, set: Set) -> usize {
+        self.retire_supersets(side, &set);
+        let mut critical = self.atoms.none();
+        // For each critical atom, what all its witnesses hold.
+        let mut witnessed: Vec<(usize, Set)> = Vec::new();
+        for overlap in self.sides[1 - side].index.within(&set, 1) {
+            let witness = &mut self.sides[1 - side].members[overlap.id as usize];
+            let Some(atom) = witness.set.common(&set).next() else { continue };
+            critical.insert(atom);
+            match witnessed.iter_mut().find(|(other, _)| *other == atom) {
+                Some((_, held)) => held.keep(&witness.set),
+                None => witnessed.push((atom, witness.set.clone())),
+            }
+            if !witness.critical.has(atom) {
+                witness.critical.insert(atom);
+                witness.free -= 1;
+                if witness.free == 0 {
+                    self.confirm(1 - side, overlap.id as usize);
+                }
+            }
+        }
+        let outside = self.atoms.flip(&set);
+        witnessed
+            .iter()
+            .for_each(|(atom, held)| self.dominance.refute(*atom, &outside.minus(held)));
+        self.relevant.add_all(&critical);
+        let free = self.atoms.tips(side, &set).len() - critical.len();
+        let family = &mut self.sides[side];
+        let id = family.members.len();
+        family.index.push(&set);
+        family.members.push(Member { set, critical, free, settled: false, live: true });
+        family.unsettled.push(id);
+        if free == 0 {
+            self.confirm(side, id);
+        }
+        id
+    }
+
+    /// Takes a member for a border point from now on.
+    pub(crate) fn settle(&mut self, side: Side, id: usize) {
+        let family = &mut self.sides[side];
+        if !std::mem::replace(&mut family.members[id].settled, true) {
+            family.unsettled.retain(|&other| other != id);
+            let tips = self.atoms.tips(side, &family.members[id].set);
+            family.tally(&tips, 1.0);
+            family.company.note(&family.members[id].set, &tips);
+            family.unconfirmed.push(id);
+            self.newly_settled.push((side, id));
+        }
+    }
+
+    fn confirm(&mut self, side: Side, id: usize) {
+        self.settle(side, id);
+        self.sides[side].unconfirmed.retain(|&other| other != id);
+    }
+
+    fn retire_supersets(&mut self, side: Side, set: &Set) {
+        let family = &mut self.sides[side];
+        for id in [&family.unsettled[..], &family.unconfirmed].concat() {
+            let member = &mut family.members[id];
+            if set.is_subset(&member.set) {
+                member.live = false;
+                family.index.remove(id);
+                if std::mem::take(&mut member.settled) {
+                    let tips = self.atoms.tips(side, &member.set);
+                    family.tally(&tips, -1.0);
+                    family.retractions += 1;
+                }
+            }
+        }
+        family.unsettled.retain(|&id| family.members[id].live);
+        family.unconfirmed.retain(|&id| family.members[id].live);
+    }
+}

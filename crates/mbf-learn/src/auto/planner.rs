@@ -1,0 +1,247 @@
+//! Chooses the next question. Cheap sources of candidates come first, and the dearer ones are
+//! tried only while nothing good has turned up.
+
+use std::collections::BinaryHeap;
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::atoms::{Atoms, FALSE, Side, TRUE};
+use super::candidates::frontier::{self, Taste};
+use super::candidates::group_tests;
+use super::evidence::Evidence;
+use super::judge::{Judge, Kind, Watcher};
+use super::round::{Prospect, Round, Surroundings};
+use super::set::Set;
+use super::settings::{Part, Settings};
+
+/// Values, in nats per wasted query. A fair group test is worth 0.7.
+const EXCELLENT: f32 = 8.0;
+const GOOD: f32 = 3.5;
+const POOR: f32 = 1.0;
+
+/// How many candidates a round takes from each source.
+const REVISITS: usize = 6;
+const ANALOGIES: usize = 6;
+const SEEDS: usize = 4;
+const VOTES: usize = 12;
+const PROOFS: usize = 3;
+/// How many prospects outlast a purge.
+const POOL: usize = 1000;
+
+/// The chance of being a border point above which an answered set is not tested further.
+const SETTLED: f32 = 0.65;
+/// How many points of other kinds may be found before causes take precedence.
+const GRACE: f32 = 50.0;
+
+pub(super) struct Planner {
+    pub(super) evidence: Evidence,
+    judge: Judge,
+    pool: BinaryHeap<Prospect>,
+    rng: ChaCha8Rng,
+    settings: Settings,
+}
+
+impl Planner {
+    pub(super) fn new(atoms: Atoms, settings: &Settings) -> Self {
+        Self {
+            evidence: Evidence::new(atoms, settings),
+            judge: Judge::new(settings),
+            pool: BinaryHeap::new(),
+            rng: ChaCha8Rng::seed_from_u64(settings.seed),
+            settings: settings.clone(),
+        }
+    }
+
+    /// Takes in that the point whose true set is `point` is on `side`.
+    pub(super) fn observe(&mut self, point: Set, side: Side, watcher: &mut dyn Watcher) {
+        let Some(forecast) = self.judge.forecast(&self.evidence, &point) else { return };
+        watcher.answer(&self.evidence.borders, &point, side, &forecast.description);
+        self.judge.correct(&forecast, side);
+        let set = self.evidence.borders.atoms.turn(side, &point);
+        let settled = self.is_settled(forecast.tightness[side]);
+        self.evidence.insert(side, set, forecast.description.free, settled);
+    }
+
+    /// The true set of the best question.
+    pub(super) fn choose(
+        &mut self,
+        world: &mut dyn Surroundings,
+        watcher: &mut dyn Watcher,
+    ) -> Option<Set> {
+        let [zeros, ones] = &self.evidence.borders.sides;
+        let causes_first = self.settings.has(Part::CausesFirst);
+        let in_debt = ones.unconfirmed.len() as f32 > GRACE + 4.0 * ones.confirmed() as f32;
+        let crowded = zeros.settled() > GRACE + ones.settled() * ones.settled() / 4.0;
+        let mut round = Round::new(world, watcher, causes_first && in_debt);
+        if causes_first && crowded {
+            self.try_causes(&mut round);
+        }
+        if round.best.is_none() {
+            self.try_everything(&mut round);
+        }
+        self.pool.extend(round.prospects);
+        if self.pool.len() > 2 * POOL {
+            self.pool = std::mem::take(&mut self.pool).into_sorted_vec().split_off(POOL).into();
+        }
+        round.best.map(|(_, point)| point)
+    }
+
+    fn try_everything(&mut self, round: &mut Round) {
+        self.revisit_pool(round);
+        if round.value < EXCELLENT {
+            self.try_analogies(round);
+        }
+        if round.value < GOOD
+            && !self.try_frontier(round)
+            && round.value < POOR
+            && let Some(point) = round.world.search()
+        {
+            self.try_both_ends(round, TRUE, &point);
+        }
+        if round.value < EXCELLENT {
+            self.try_votes(round);
+        }
+        if round.value < GOOD {
+            self.try_group_tests(round, &[TRUE, FALSE]);
+        }
+    }
+
+    /// Shrinks or confirms the causes in hand, or else looks for another in a fresh place.
+    fn try_causes(&mut self, round: &mut Round) {
+        if !self.evidence.borders.sides[TRUE].unsettled.is_empty() {
+            self.try_group_tests(round, &[TRUE]);
+        }
+        for _ in 0..PROOFS {
+            if let Some(set) = frontier::proof(&self.evidence.borders, TRUE, &mut self.rng) {
+                self.try_end(round, FALSE, &set);
+            }
+        }
+        let taste = if self.rng.random_bool(0.3) { Taste::Unusual } else { Taste::Usual };
+        if round.best.is_none()
+            && let Some(set) = frontier::fresh(&self.evidence.borders, FALSE, taste, &mut self.rng)
+        {
+            self.try_end(round, FALSE, &set);
+        }
+    }
+
+    /// Forecasts old prospects anew, best first, until none can be expected to win.
+    fn revisit_pool(&mut self, round: &mut Round) {
+        let mut visits = 0;
+        while visits < REVISITS
+            && round.value < EXCELLENT
+            && let Some(prospect) = self.pool.pop()
+        {
+            if 1.3 * prospect.value() < round.value {
+                return self.pool.push(prospect);
+            }
+            visits += usize::from(self.predict(round, prospect.side, prospect.set));
+        }
+    }
+
+    fn try_analogies(&mut self, round: &mut Round) {
+        for side in [TRUE, FALSE] {
+            for set in
+                self.evidence.analogies[side].suggest(&self.evidence.borders, side, ANALOGIES)
+            {
+                self.predict(round, side, set);
+            }
+        }
+    }
+
+    /// Says whether it found any unclassified point.
+    fn try_frontier(&mut self, round: &mut Round) -> bool {
+        let mut found = 0;
+        for side in [FALSE, TRUE].into_iter().cycle().take(3 * SEEDS + 2) {
+            let borders = &self.evidence.borders;
+            let seed = if borders.sides[side].members.is_empty() || self.rng.random_bool(0.1) {
+                frontier::fresh(borders, side, Taste::Usual, &mut self.rng)
+            } else {
+                frontier::neighbour(borders, side, &mut self.rng)
+            };
+            let Some(seed) = seed else { continue };
+            self.try_both_ends(round, side, &seed);
+            found += 1;
+            if found == SEEDS || round.value > GOOD {
+                break;
+            }
+        }
+        found > 0
+    }
+
+    /// Enters a minimal and a maximal unclassified point around the unclassified `set`.
+    fn try_both_ends(&mut self, round: &mut Round, side: Side, set: &Set) {
+        self.try_end(round, side, set);
+        self.try_end(round, 1 - side, &self.evidence.borders.atoms.flip(set));
+    }
+
+    fn try_end(&mut self, round: &mut Round, side: Side, set: &Set) {
+        let least = frontier::minimise(&self.evidence.borders, side, set, &mut self.rng);
+        self.predict(round, side, least);
+    }
+
+    fn try_votes(&mut self, round: &mut Round) {
+        let Some(threshold) = self.evidence.threshold.as_ref().filter(|model| model.faith() > 0.0)
+        else {
+            return;
+        };
+        let atoms = &self.evidence.borders.atoms;
+        let attempts = (VOTES as f32 * threshold.faith()) as usize + 2;
+        for (attempt, side) in [FALSE, TRUE].into_iter().cycle().take(attempts).enumerate() {
+            let start = round.frontier[side].as_ref().filter(|_| attempt % 4 < 2);
+            let start = start.map_or_else(|| atoms.none(), |(_, set)| set.clone());
+            let set = threshold.suggest(atoms, side, start, &mut self.rng);
+            self.predict(round, side, set);
+        }
+    }
+
+    /// On each side, tests inside the easiest unsettled set. Lacking one, it tests inside the
+    /// opposite side's best minimal unclassified set, in case that is on this side.
+    fn try_group_tests(&mut self, round: &mut Round, sides: &[Side]) {
+        let mut tests = Vec::new();
+        for &side in sides {
+            let atoms = &self.evidence.borders.atoms;
+            let shunned: Vec<Set> =
+                round.world.shunned().iter().map(|point| atoms.turn(side, point)).collect();
+            let mut guess = None;
+            for id in group_tests::easiest(&self.evidence.borders.sides[side], &shunned) {
+                let member = &self.evidence.borders.sides[side].members[id];
+                let free =
+                    self.evidence.borders.atoms.tips(side, &member.set).minus(&member.critical);
+                let core =
+                    self.judge.guess(&self.evidence, side, member.set.clone(), 1.0, round.watcher);
+                if !self.is_settled(core.tightness(&free).max(core.least_chance(&free) - 0.2)) {
+                    guess = Some(core);
+                    break;
+                }
+                self.evidence.settle(side, id);
+            }
+            let borders = &self.evidence.borders;
+            if guess.is_none()
+                && self.settings.has(Part::Speculation)
+                && let Some((chance, set)) = &round.frontier[1 - side]
+            {
+                let set = borders.atoms.flip(set);
+                guess =
+                    Some(self.judge.guess(&self.evidence, side, set, 1.0 - chance, round.watcher));
+            }
+            if let Some(guess) = &guess {
+                let (chain, kind) =
+                    (group_tests::chain(&borders.atoms, side, guess, &shunned), Kind::test(guess));
+                tests.extend(chain.into_iter().map(|set| (side, set, kind)));
+            }
+            self.evidence.guesses[side] = guess;
+        }
+        for (side, set, kind) in tests {
+            round.enter(&self.judge, &self.evidence, side, set, kind);
+        }
+    }
+
+    fn predict(&self, round: &mut Round, side: Side, set: Set) -> bool {
+        round.enter(&self.judge, &self.evidence, side, set, Kind::Prediction)
+    }
+
+    fn is_settled(&self, tightness: f32) -> bool {
+        tightness > SETTLED && self.settings.has(Part::Laziness)
+    }
+}

@@ -1,0 +1,120 @@
+//! The contest among the candidates for one question.
+
+use rustc_hash::FxHashSet;
+
+use super::atoms::{Side, TRUE};
+use super::evidence::Evidence;
+use super::judge::{Forecast, Judge, Kind, Watcher};
+use super::set::Set;
+
+/// What a candidate's value is multiplied by for each shunned point above or below it.
+const CLASH: f32 = 0.2;
+/// The same for an unconfirmed cause, when there are too many of those.
+const DEBT: f32 = 0.01;
+/// The least chance of being a border point at which a candidate is kept for later rounds.
+const WORTH_KEEPING: f32 = 0.1;
+
+/// What the session knows besides the answers. Points are given by their true sets.
+pub(super) trait Surroundings {
+    /// The points to steer away from: those in flight, and recent untestable ones.
+    fn shunned(&self) -> &[Set];
+    /// Whether an unclassified point may be asked.
+    fn allows(&self, set: &Set) -> bool;
+    /// An open point, by a complete search.
+    fn search(&mut self) -> Option<Set>;
+}
+
+/// A likely border point of a side, ordered by its value when it was last forecast.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Prospect {
+    /// The bits of a positive float, which order as it does.
+    value: u32,
+    pub(super) side: Side,
+    pub(super) set: Set,
+}
+
+impl Prospect {
+    pub(super) fn value(&self) -> f32 {
+        f32::from_bits(self.value)
+    }
+}
+
+pub(super) struct Round<'a> {
+    pub(super) world: &'a mut dyn Surroundings,
+    pub(super) watcher: &'a mut dyn Watcher,
+    /// Whether to hold back causes that would be unconfirmed.
+    in_debt: bool,
+    seen: FxHashSet<u64>,
+    /// The highest value so far.
+    pub(super) value: f32,
+    /// The best score so far, and its true set.
+    pub(super) best: Option<(f32, Set)>,
+    pub(super) prospects: Vec<Prospect>,
+    /// For each side, its likeliest minimal unclassified set, with that chance.
+    pub(super) frontier: [Option<(f32, Set)>; 2],
+}
+
+impl<'a> Round<'a> {
+    pub(super) fn new(
+        world: &'a mut dyn Surroundings,
+        watcher: &'a mut dyn Watcher,
+        in_debt: bool,
+    ) -> Self {
+        let seen = FxHashSet::with_capacity_and_hasher(64, Default::default());
+        Self {
+            world,
+            watcher,
+            in_debt,
+            seen,
+            value: 0.0,
+            best: None,
+            prospects: Vec::new(),
+            frontier: [None, None],
+        }
+    }
+
+    /// Enters a set of `side`, and says whether it is a new, open one.
+    pub(super) fn enter(
+        &mut self,
+        judge: &Judge,
+        evidence: &Evidence,
+        side: Side,
+        set: Set,
+        kind: Kind,
+    ) -> bool {
+        let atoms = &evidence.borders.atoms;
+        let point = atoms.turn(side, &set);
+        if !self.seen.insert(point.key()) || !self.world.allows(&point) {
+            return false;
+        }
+        let Some(forecast) = judge.forecast(evidence, &point) else { return false };
+        self.watcher.forecast(atoms, &point, &forecast.description);
+        for (side, best) in self.frontier.iter_mut().enumerate() {
+            let chance = forecast.chances[side];
+            if forecast.description.free[side] == 0
+                && best.as_ref().is_none_or(|best| chance > best.0)
+            {
+                *best = Some((chance, atoms.turn(side, &point)));
+            }
+        }
+        let value = (forecast.value * self.discount(&point, &forecast)).max(1e-9);
+        self.value = self.value.max(value);
+        let lead = self.best.as_ref().map_or(f32::NEG_INFINITY, |best| best.0);
+        let score = judge.score(evidence, side, kind, &forecast, value, self.watcher);
+        if score > lead || self.best.is_none() {
+            self.best = Some((score, point));
+        }
+        if matches!(kind, Kind::Prediction) && forecast.border > WORTH_KEEPING {
+            self.prospects.push(Prospect { value: value.to_bits(), side, set });
+        }
+        true
+    }
+
+    fn discount(&self, point: &Set, forecast: &Forecast) -> f32 {
+        let clashes = |other: &&Set| other.is_subset(point) || point.is_subset(other);
+        let adds_debt = forecast.description.free[TRUE] > 0
+            && forecast.chances[TRUE] * forecast.tightness[TRUE] > 0.5;
+        let debt = if self.in_debt && adds_debt { DEBT } else { 1.0 };
+        self.world.shunned().iter().filter(clashes).fold(debt, |discount, _| discount * CLASH)
+    }
+}
