@@ -27,6 +27,9 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let text = input::read_text(&args.file)?;
     let (numbers, function) = parse(&text).with_context(|| args.file.display().to_string())?;
+    if numbers.is_empty() {
+        output::note("there are no sets, so the only transversal is the empty one");
+    }
     match (args.count, args.json) {
         (true, false) => output::line(function.border_len(false)),
         (true, true) => {

@@ -63,9 +63,10 @@ fn count_part(mut tree: Tree) -> BigUint {
         // The shares of a thread that cannot be started go to the others.
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, help).ok();
         let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-        let mut family = None;
+        // The diagrams get this thread to themselves, or every other turn if it is the only one.
+        let mut family = rivals.run(start.terms(), || helpers.iter().any(|h| !h.is_finished()));
         let own = count_shares(start.clone(), &next_share, |tree| {
-            family = rivals.catch_up(tree);
+            family = family.take().or_else(|| rivals.catch_up(tree));
             family.is_some()
         });
         solved.store(family.is_some(), Relaxed);

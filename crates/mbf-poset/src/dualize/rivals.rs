@@ -34,9 +34,19 @@ impl Rivals {
         if tree.work[0] < self.due { None } else { self.take_turn(tree.terms(), tree.work[0]) }
     }
 
+    /// Gives the diagrams every turn, for as long as a result is `wanted`.
+    pub(super) fn run(&mut self, sets: &[Point], wanted: impl Fn() -> bool) -> Option<Family> {
+        while self.due < u64::MAX && wanted() {
+            if let Some(family) = self.take_turn(sets, self.due) {
+                return Some(family);
+            }
+        }
+        None
+    }
+
     fn take_turn(&mut self, sets: &[Point], work: u64) -> Option<Family> {
         if self.due == FIRST_TURN {
-            let used = sets.iter().fold(sets.first()?.clone(), |used, set| used.join(set));
+            let used = sets.iter().fold(sets[0].clone(), |used, set| used.join(set));
             self.variables = used.ones().collect();
             self.cluster_at = u64::MAX;
             if self.variables.len() <= MAX_VARIABLES {
@@ -54,7 +64,8 @@ impl Rivals {
         let fuel = turn / WORK_PER_STEP / self.diagrams.len().max(1) as u64;
         let family = self.diagrams.iter_mut().find_map(|diagram| diagram.solve(fuel));
         self.diagrams.retain(|diagram| !diagram.is_full());
-        self.due = work + turn;
+        let is_over = self.diagrams.is_empty() && self.cluster_at == u64::MAX;
+        self.due = if is_over { u64::MAX } else { work.saturating_add(turn) };
         family
     }
 }

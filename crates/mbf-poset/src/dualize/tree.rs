@@ -30,7 +30,8 @@ struct Node {
     /// The terms that hold no banned atom, and those that hold exactly one.
     open: Vec<u64>,
     once: Vec<u64>,
-    bans: Vec<Ban>,
+    /// The bans that this node changed or made redundant, as they were before.
+    saved: Vec<Ban>,
     /// The branches still to take, last first.
     branches: Vec<Atom>,
     /// The length of the trail on entry.
@@ -62,6 +63,8 @@ pub(crate) struct Tree {
     nodes: Vec<Node>,
     depth: usize,
     state: State,
+    /// The bans of the current node, by depth.
+    bans: Vec<Ban>,
     /// For each variable, the highest level that the base terms may no longer ban; and a bit for
     /// each variable where that is 0.
     floors: Vec<u32>,
@@ -86,6 +89,7 @@ impl Tree {
             nodes: vec![Node { open, own: none.clone(), once: none, ..Node::default() }],
             depth: 0,
             state: State::Entered,
+            bans: Vec::new(),
             floors: vec![0; variables],
             free: vec![!0; variables.div_ceil(64)],
             trail: Vec::new(),
@@ -146,7 +150,7 @@ impl Tree {
         }
         let node = &self.nodes[self.depth];
         let first_open = ones(node.open.iter().copied()).next();
-        let cost = node.open.len() + node.bans.len() * 4 + self.free.len() + 32;
+        let cost = node.open.len() + self.bans.len() * 4 + self.free.len() + 32;
         self.work[usize::from(first_open.is_some_and(|term| term >= self.base))] += cost as u64;
         let Some(term) = first_open else {
             self.state = State::AtLeaf;
@@ -170,7 +174,7 @@ impl Tree {
     /// The point of the current node.
     pub(crate) fn point(&self) -> Point {
         let mut point = self.terms.domain.top();
-        for ban in &self.nodes[self.depth].bans {
+        for ban in &self.bans {
             let atom = self.nodes[ban.depth].atom;
             point.set_level(atom.variable, atom.level - 1);
         }
@@ -195,11 +199,11 @@ impl Tree {
         } else {
             node.ban(parent, |word| terms.compare(atom, word));
         }
-        node.bans.clear();
-        let is_cube = terms.domain.is_cube();
-        let kept = |ban: &&Ban| is_cube || !requires(&terms.domain, path[ban.depth].atom, atom);
-        node.bans.extend(parent.bans.iter().filter(kept));
-        node.bans.push(Ban { depth: self.depth, word: 0, witnesses: 0 });
+        if !terms.domain.is_cube() {
+            let is_replaced = |ban: &mut Ban| requires(&terms.domain, path[ban.depth].atom, atom);
+            node.saved.extend(self.bans.extract_if(.., is_replaced));
+        }
+        self.bans.push(Ban { depth: self.depth, word: 0, witnesses: 0 });
         self.raise_floor(Atom { level: u32::MAX, ..atom });
         self.state = State::Entered;
     }
@@ -209,6 +213,13 @@ impl Tree {
             self.floors[variable] = level;
             self.free[variable / 64] |= u64::from(level == 0) << (variable % 64);
         }
+        for ban in self.nodes[self.depth].saved.drain(..).rev() {
+            match self.bans.binary_search_by_key(&ban.depth, |other| other.depth) {
+                Ok(slot) => self.bans[slot] = ban,
+                Err(slot) => self.bans.insert(slot, ban),
+            }
+        }
+        self.bans.pop();
         self.depth -= 1;
     }
 
@@ -231,13 +242,15 @@ impl Tree {
             branches.extend(movable.ones().map(|i| Atom { variable: i, level: term.level(i) }));
         }
         let limit = first_open.max(self.base);
-        self.work[usize::from(!in_base)] += (branches.len() * self.depth) as u64;
-        let mut bans = mem::take(&mut self.nodes[self.depth].bans);
-        let once = &self.nodes[self.depth].once;
+        self.work[usize::from(!in_base)] += (branches.len() * self.bans.len()) as u64;
+        let mut saved = mem::take(&mut self.nodes[self.depth].saved);
+        let (mut bans, once) = (mem::take(&mut self.bans), &self.nodes[self.depth].once);
         for ban in &mut bans {
             let own = &self.nodes[ban.depth].own;
-            while own[ban.word] & once[ban.word] == 0 {
-                ban.word += 1;
+            let has_witness = |&word: &usize| own[word] & once[word] != 0;
+            if !has_witness(&ban.word) {
+                saved.push(*ban);
+                ban.word = (ban.word..own.len()).find(has_witness).unwrap_or(ban.word);
             }
             ban.witnesses = own[ban.word] & once[ban.word] & before(limit, ban.word);
         }
@@ -258,7 +271,8 @@ impl Tree {
             needed
         });
         branches.reverse();
-        (self.nodes[self.depth].branches, self.nodes[self.depth].bans) = (branches, bans);
+        let node = &mut self.nodes[self.depth];
+        (node.branches, node.saved, self.bans) = (branches, saved, bans);
     }
 
     /// Whether `ban` has a witness before `limit` that is not among the terms in `lost`.
