@@ -29,6 +29,8 @@ struct Walk {
     /// The lower point that it wants to know about.
     question: Option<Point>,
     route: Option<Route>,
+    /// Tells it apart from the other walks under way, so that it heads for another cause.
+    lane: u8,
 }
 
 enum Route {
@@ -64,17 +66,23 @@ impl Learner for DualizeAdvance {
 }
 
 impl DualizeAdvance {
+    fn free_lane(&self) -> u8 {
+        (0..=u8::MAX).find(|&lane| self.walks.iter().all(|walk| walk.lane != lane)).unwrap_or(0)
+    }
+
     fn read_answers(&mut self, context: &Context<'_>) {
         let knowledge = context.knowledge();
         let news = &knowledge.answers()[self.read..];
         if self.read == 0 {
-            self.walks = knowledge.frontier(true).into_iter().map(Walk::new).collect();
+            self.walks = knowledge.frontier(true).into_iter().map(|p| Walk::new(p, 0)).collect();
         } else {
             for (point, _) in news.iter().filter(|answer| answer.1) {
                 // One walk is enough to find a cause below this point.
                 let asker = self.walks.iter().position(|w| w.question.as_ref() == Some(point));
-                let mut walk =
-                    asker.map_or_else(|| Walk::new(point.clone()), |i| self.walks.remove(i));
+                let mut walk = match asker {
+                    Some(slot) => self.walks.remove(slot),
+                    None => Walk::new(point.clone(), self.free_lane()),
+                };
                 walk.reply(Reply::True);
                 self.walks.retain(|other| !point.is_below(&other.point));
                 self.walks.push(walk);
@@ -85,8 +93,8 @@ impl DualizeAdvance {
 }
 
 impl Walk {
-    fn new(point: Point) -> Self {
-        Self { point, question: None, route: None }
+    fn new(point: Point, lane: u8) -> Self {
+        Self { point, question: None, route: None, lane }
     }
 
     /// The next lower point that is open or in flight, until the walk ends.
@@ -96,7 +104,7 @@ impl Walk {
             if self.question.is_none() {
                 let start = || match domain.poset() {
                     Some(_) => Route::Elements(Descent::new(domain, &self.point)),
-                    None => Route::Variables(Shrink::new(&self.point)),
+                    None => Route::Variables(Shrink::new(&self.point, self.lane)),
                 };
                 self.question = match self.route.get_or_insert_with(start) {
                     Route::Variables(shrink) => shrink.next(domain, &self.point),

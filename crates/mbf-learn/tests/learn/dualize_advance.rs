@@ -94,3 +94,11 @@ fn eight_questions_in_flight_take_a_fifth_of_the_rounds() {
     let ((alone, _), (queries, rounds)) = (cost(&function, 1), cost(&function, 8));
     assert!(rounds * 5 <= alone && queries * 10 <= alone * 13, "{alone} {queries} {rounds}");
 }
+
+#[test]
+fn walks_from_points_that_hold_every_cause_head_for_different_ones() {
+    let pairs = (0..8).map(|i| Point::from_ones(16, [2 * i, 2 * i + 1]));
+    let function = MonotoneFn::from_minimal_true(&Domain::cube(16).unwrap(), pairs).unwrap();
+    let ((alone, _), (queries, _)) = (cost(&function, 1), cost(&function, 8));
+    assert!(queries * 10 <= alone * 13, "{alone} {queries}");
+}

@@ -31,9 +31,13 @@ struct Bisection {
 }
 
 impl Shrink {
-    pub(super) fn new(start: &Point) -> Self {
+    /// Walks in different lanes take the variables in different orders.
+    pub(super) fn new(start: &Point, lane: u8) -> Self {
         let mut variables = Vec::with_capacity(start.bits().count_ones());
         variables.extend(start.ones());
+        let first = start.len() * usize::from(lane.reverse_bits()) / 256;
+        let before = variables.partition_point(|&variable| variable < first);
+        variables.rotate_left(before);
         Self::over(variables)
     }
 
