@@ -32,7 +32,7 @@ fn solve(criterion: &mut Criterion) {
         group.bench_function(format!("{name}/solver"), |bencher| {
             bencher.iter(|| assert!(Solver::with_costs(&poset, &decimals).unwrap().solve().proven));
         });
-        // It takes seconds on five variables, whatever the costs.
+        // The plain recursion visits every subset that can occur, so it gets the smallest case.
         if poset.len() < 32 {
             group.bench_function(format!("{name}/plain"), |bencher| {
                 bencher.iter(|| Plain::new(&poset, &costs).best(everything(&poset)));

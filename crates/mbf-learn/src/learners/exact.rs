@@ -11,7 +11,7 @@ use crate::{Context, Error, Learner, Strategy};
 
 /// The open points are one word.
 const MAX_POINTS: usize = 64;
-/// Without the symmetry of a cube, a part with this many functions can take a minute to solve.
+/// Without the symmetry of a cube, a part with more functions is seldom solved in seconds.
 const MAX_FUNCTIONS: usize = 50_000;
 /// How many solved domains are kept for later sessions.
 const KEPT: usize = 4;
