@@ -4,11 +4,11 @@ use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
-use mbf_learn::{Domain, Error, Point, Session};
+use mbf_learn::{Domain, Error, Point, Session, Stop};
 
 const JOBS: usize = 4;
 
-async fn drive(session: &mut Session) -> Result<(), Error> {
+async fn drive(session: &mut Session) -> Result<Stop, Error> {
     let mut calls = Vec::new();
     loop {
         while calls.len() < JOBS
@@ -18,7 +18,7 @@ async fn drive(session: &mut Session) -> Result<(), Error> {
         }
         // With no question to ask and none to wait for, the session has stopped.
         if calls.is_empty() {
-            return Ok(());
+            return Ok(session.stop());
         }
         let (point, answer) = first_ready(&mut calls).await;
         session.tell(&point, answer)?;
@@ -36,8 +36,8 @@ async fn remote_test(point: Point) -> (Point, bool) {
 
 fn main() -> Result<(), Error> {
     let mut session = Session::new(&Domain::cube(40)?)?;
-    block_on(drive(&mut session))?;
-    let fails = session.function().expect("no limit was set");
+    assert_eq!(block_on(drive(&mut session))?, Stop::Complete);
+    let fails = session.function().expect("the session is complete");
     println!("after {} calls: {fails}", session.counts().queries);
     assert_eq!(fails.dnf(), "x29 or (x3 and x17)");
     Ok(())

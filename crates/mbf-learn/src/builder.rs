@@ -1,3 +1,4 @@
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -132,5 +133,20 @@ impl Builder {
     /// The learner cannot take the domain, or the journal is refused.
     pub fn start(self) -> Result<Session, Error> {
         Session::start(self)
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Builder")
+            .field("domain", &self.domain)
+            .field("find", &self.find)
+            .field("audit", &self.audit)
+            .field("noise", &self.noise)
+            .field("max_queries", &self.max_queries)
+            .field("time_limit", &self.time_limit)
+            .field("journal", &self.journal)
+            .finish_non_exhaustive()
     }
 }

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use mbf_poset::{Domain, Knowledge, Point};
 
 use crate::Error;
@@ -105,5 +107,15 @@ impl<'a> Context<'a> {
     /// Whether the session was cancelled or ran out of time. A long search should then give up.
     pub fn interrupted(&self) -> bool {
         self.ledger.interruption().is_some()
+    }
+}
+
+impl fmt::Debug for Context<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Context")
+            .field("knowledge", self.knowledge)
+            .field("in_flight", &self.in_flight())
+            .finish_non_exhaustive()
     }
 }

@@ -202,7 +202,12 @@ impl Ledger {
     }
 
     /// Journals and keeps earlier experiments, less those that it holds already.
-    pub(crate) fn import(&mut self, mut answers: Vec<(Point, Answer)>) -> Result<(), Error> {
+    pub(crate) fn import(
+        &mut self,
+        answers: impl IntoIterator<Item = (Point, impl Into<Answer>)>,
+    ) -> Result<(), Error> {
+        let mut answers =
+            Vec::from_iter(answers.into_iter().map(|(point, said)| (point, said.into())));
         answers.iter().try_for_each(|(point, _)| self.domain.check(point))?;
         let mut held = FxHashMap::<_, usize>::default();
         self.answers.iter().for_each(|answer| *held.entry(answer).or_default() += 1);

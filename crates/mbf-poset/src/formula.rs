@@ -30,15 +30,27 @@ impl Domain {
     /// # use mbf_poset::{Domain, Variable};
     /// let domain = Domain::new([Variable::levels("load", ["low", "mid", "high"])])?;
     /// assert_eq!(domain.condition(0, 1), "load >= mid");
+    /// assert_eq!(domain.negated_condition(0, 1), "load < mid");
     /// # Ok::<(), mbf_poset::Error>(())
     /// ```
     pub fn condition(&self, variable: usize, level: u32) -> String {
-        let Some(variable) = self.variables().get(variable) else { return "false".into() };
+        self.comparison(variable, level, true)
+    }
+
+    /// The opposite of a [`condition`](Self::condition); for a switch, "not" and its name.
+    pub fn negated_condition(&self, variable: usize, level: u32) -> String {
+        self.comparison(variable, level, false)
+    }
+
+    fn comparison(&self, variable: usize, level: u32, holds: bool) -> String {
+        let Some(variable) = self.variables().get(variable) else { return (!holds).to_string() };
         let name = quoted(variable.name().into());
-        if variable.is_switch() {
-            return name.into();
+        match (variable.is_switch(), holds) {
+            (true, true) => name.into(),
+            (true, false) => format!("not {name}"),
+            (false, true) => format!("{name} >= {}", quoted(variable.level_name(level))),
+            (false, false) => format!("{name} < {}", quoted(variable.level_name(level))),
         }
-        format!("{name} >= {}", quoted(variable.level_name(level)))
     }
 
     /// The conditions that put a point at or above `point` (`value`), or else those of which any

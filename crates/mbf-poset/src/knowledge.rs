@@ -1,3 +1,5 @@
+use std::fmt;
+
 use crate::region::Region;
 use crate::{Conflict, Domain, Error, Point};
 
@@ -100,5 +102,15 @@ impl Knowledge {
     pub(crate) fn is_counted_complete(&self) -> bool {
         let counts = self.regions[0].count().zip(self.regions[1].count());
         self.domain.layout().zip(counts).is_some_and(|(layout, (a, b))| a + b == layout.points())
+    }
+}
+
+impl fmt::Debug for Knowledge {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Knowledge")
+            .field("domain", &self.domain)
+            .field("answers", &self.answers)
+            .finish_non_exhaustive()
     }
 }

@@ -46,8 +46,8 @@ impl Literal {
 
     /// The condition for people to read.
     pub fn describe(self, domain: &Domain) -> String {
-        let condition = domain.condition(self.variable, self.level);
-        if self.positive { condition } else { format!("not {condition}") }
+        let describe = if self.positive { Domain::condition } else { Domain::negated_condition };
+        describe(domain, self.variable, self.level)
     }
 }
 

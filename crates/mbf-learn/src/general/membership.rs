@@ -3,6 +3,7 @@
 //! Every run starts afresh and finds its old questions answered. To retrace its steps it must not
 //! see later answers early, so it reads the ledger only as far as the last answer it asked for.
 
+use std::fmt;
 use std::slice;
 
 use mbf_poset::Point;
@@ -236,5 +237,15 @@ impl<'a> Membership<'a> {
         let mut points: Vec<_> = untestable.map(|(point, _)| point.clone()).collect();
         points.sort();
         points
+    }
+}
+
+impl fmt::Debug for Membership<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Membership")
+            .field("counts", &self.ledger.counts)
+            .field("stop", &self.stop)
+            .finish_non_exhaustive()
     }
 }

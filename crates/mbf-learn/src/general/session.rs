@@ -1,5 +1,6 @@
 //! The conquer loop, under the limits of a [`Builder`].
 
+use std::fmt;
 use std::sync::Arc;
 
 use mbf_poset::{Conflict, Point};
@@ -133,10 +134,10 @@ impl GeneralSession {
     /// A point is outside the domain, and nothing is taken; or the journal cannot be written.
     pub fn import(
         &mut self,
-        answers: impl IntoIterator<Item = (Point, Answer)>,
+        answers: impl IntoIterator<Item = (Point, impl Into<Answer>)>,
     ) -> Result<(), Error> {
         self.outcome = GeneralOutcome::blank(&self.atoms);
-        self.ledger.import(answers.into_iter().collect())
+        self.ledger.import(answers)
     }
 
     /// Takes back every answer to `point`, in the journal too, and says whether there was one. The
@@ -299,5 +300,15 @@ fn verify(
             membership.trust(&point, !value);
             Ok(())
         }
+    }
+}
+
+impl fmt::Debug for GeneralSession {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("GeneralSession")
+            .field("class", &self.class)
+            .field("outcome", &self.outcome())
+            .finish_non_exhaustive()
     }
 }

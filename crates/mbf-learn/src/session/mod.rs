@@ -7,6 +7,7 @@ mod explorer;
 mod outcome;
 
 use std::collections::VecDeque;
+use std::fmt;
 
 use mbf_poset::{Domain, Knowledge, MonotoneFn, Point};
 
@@ -115,7 +116,13 @@ impl Session {
     }
 
     /// The next point to test. `None` means "wait" while questions are in flight, and otherwise
-    /// that the session has stopped, for the reason in [`outcome`](Self::outcome).
+    /// that the session has stopped, for the reason in [`stop`](Self::stop).
+    ///
+    /// It does no I/O, so it suits async code as it is:
+    ///
+    /// ```
+    #[doc = include_str!("../../examples/async_loop.rs")]
+    /// ```
     pub fn ask(&mut self) -> Option<Point> {
         let asked =
             self.next_question().and_then(|(point, need)| match self.ledger.begin(&point) {
@@ -161,9 +168,9 @@ impl Session {
     /// As for [`tell`](Self::tell). If a point is outside the domain, nothing is taken.
     pub fn import(
         &mut self,
-        answers: impl IntoIterator<Item = (Point, Answer)>,
+        answers: impl IntoIterator<Item = (Point, impl Into<Answer>)>,
     ) -> Result<(), Error> {
-        let written = self.ledger.import(answers.into_iter().collect());
+        let written = self.ledger.import(answers);
         self.restart().and(written).and_then(|()| self.check_conflict())
     }
 
@@ -256,7 +263,13 @@ impl Session {
         self.ledger.counts
     }
 
-    fn stop(&self) -> Stop {
+    /// The questions that await a [`tell`](Self::tell) or an [`abandon`](Self::abandon).
+    pub fn in_flight(&self) -> &[Point] {
+        self.ledger.in_flight()
+    }
+
+    /// Why the last [`ask`](Self::ask) or run ended; [`Stop::Interrupted`] until one has. O(1).
+    pub fn stop(&self) -> Stop {
         if self.beliefs.conflict.is_some() { Stop::Conflict } else { self.stop }
     }
 
@@ -403,5 +416,17 @@ impl Inquiry for Session {
 
     fn abandon(&mut self, point: &Point) {
         self.abandon(point);
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Session")
+            .field("domain", &self.ledger.domain)
+            .field("stop", &self.stop())
+            .field("counts", &self.counts())
+            .field("in_flight", &self.in_flight())
+            .finish_non_exhaustive()
     }
 }

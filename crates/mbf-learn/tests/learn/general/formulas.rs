@@ -96,7 +96,7 @@ fn rules_read_as_they_were_meant() {
     let target = from_fn(|x| x[1] && !x[2] || !x[0] && (30..60).contains(&x.level(3)));
     assert_eq!(
         learn(&domain, Class::Any, target, Exhaustive).dnf.rules(),
-        ["tls and not \"and\"", "load >= 30 and not net and not load >= 60"]
+        ["tls and not \"and\"", "load >= 30 and not net and load < 60"]
     );
 }
 
