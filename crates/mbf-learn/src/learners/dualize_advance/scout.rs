@@ -33,10 +33,10 @@ impl Scout {
         }
         self.read = [answers.len(), ends.len()];
         self.choices.retain(|point| context.is_open(point));
-        while self.choices.len() < CHOICES
-            && let Found::Point(point) =
-                self.search.next(&self.knowledge, &|| context.interrupted())
-        {
+        // Exponentially many points can lie above an unfinished walk, so look at only a few.
+        for _ in self.choices.len()..CHOICES {
+            let found = self.search.next(&self.knowledge, &|| context.interrupted());
+            let Found::Point(point) = found else { break };
             self.choices.extend(Some(point).filter(|point| context.is_open(point)));
         }
         let risk = |point: &Point| -> u64 {
