@@ -86,17 +86,9 @@ impl Poset {
     fn covers_within(&self, subset: &[u64], elements: &[usize]) -> Vec<(u16, u16)> {
         let (mut edges, mut covers) = (Vec::new(), Vec::new());
         for (position, &lower) in elements.iter().enumerate() {
-            let above = iter::zip(subset, self.cone(lower, true)).map(|(a, b)| a & b);
             covers.clear();
-            covers.extend(above.clone());
-            covers[lower / 64] &= !(1 << (lower % 64));
-            for upper in ones(above) {
-                let (slot, bit) = (upper / 64, 1 << (upper % 64));
-                if covers[slot] & bit != 0 {
-                    iter::zip(&mut covers, self.cone(upper, true)).for_each(|(a, b)| *a &= !b);
-                    covers[slot] |= bit;
-                }
-            }
+            covers.extend(iter::zip(subset, self.cone(lower, true)).map(|(a, b)| a & b));
+            self.keep_covers(lower, true, &mut covers);
             let uppers = ones(covers.iter().copied()).map(|u| elements.partition_point(|&e| e < u));
             edges.extend(uppers.map(|upper| (position as u16, upper as u16)));
         }

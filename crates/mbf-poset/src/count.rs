@@ -4,17 +4,15 @@ use std::iter;
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
+use crate::partition::Subset;
 use crate::{Domain, Error, Poset, ones};
 
 /// The most words of cones that a count may read: a few seconds.
 const MAX_STEPS: usize = 1 << 28;
 /// The most functions whose pairs are summed. Five variables have 7,581.
 const MAX_PAIRED: usize = 1 << 14;
-
-/// Elements of a poset, as bits.
-type Subset = SmallVec<[u64; 2]>;
 
 impl Poset {
     /// The number of monotone functions, which is also the number of antichains.
@@ -32,10 +30,8 @@ impl Poset {
     /// # Errors
     /// The count needs more than 2²⁸ steps, which take a few seconds.
     pub fn count_functions(&self) -> Result<BigUint, Error> {
-        let mut everything: Subset = smallvec![0; self.len().div_ceil(64)];
-        (0..self.len()).for_each(|element| everything[element / 64] |= 1 << (element % 64));
         let mut counts = FxHashMap::default();
-        let whole = Parts::of(self, everything);
+        let whole = Parts::of(self, self.everything());
         let mut stack: Vec<(Subset, Option<[Parts; 2]>)> =
             whole.connected.iter().map(|part| (part.clone(), None)).collect();
         let mut steps = 0;
@@ -85,22 +81,9 @@ struct Parts {
 }
 
 impl Parts {
-    fn of(poset: &Poset, mut rest: Subset) -> Self {
+    fn of(poset: &Poset, subset: Subset) -> Self {
         let mut parts = Self { isolated: 0, connected: Vec::new() };
-        let first = |subset: &Subset| ones(subset.iter().copied()).next();
-        while let Some(seed) = first(&rest) {
-            let mut part: Subset = smallvec![0; rest.len()];
-            let (mut fringe, mut next, mut size) = (part.clone(), Some(seed), 0);
-            while let Some(element) = next {
-                let cones = iter::zip(poset.cone(element, false), poset.cone(element, true));
-                for (i, (below, above)) in cones.enumerate() {
-                    let found = rest[i] & (below | above);
-                    (rest[i], part[i], fringe[i]) =
-                        (rest[i] ^ found, part[i] | found, fringe[i] | found);
-                }
-                fringe[element / 64] &= !(1 << (element % 64));
-                (next, size) = (first(&fringe), size + 1);
-            }
+        for (part, size) in poset.components_of(subset) {
             if size == 1 { parts.isolated += 1 } else { parts.connected.push(part) }
         }
         parts

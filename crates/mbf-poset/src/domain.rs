@@ -203,7 +203,7 @@ impl Domain {
     }
 
     /// The name of each switch that is on, and `name=level` for each variable with levels; or the
-    /// name of the poset's element. Linear in the length of the list.
+    /// name of the poset's element. Linear in the variables.
     pub fn tokens(&self, point: &Point) -> Vec<Cow<'_, str>> {
         if let Some(poset) = self.poset() {
             return self.element(point).map(|i| (&poset.names()[i]).into()).into_iter().collect();

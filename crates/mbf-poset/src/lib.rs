@@ -57,3 +57,5 @@ pub use rules::Rule;
 pub use search::{Found, Search};
 pub use symmetric::SymmetricChain;
 pub use variable::Variable;
+// Their types are in public signatures.
+pub use {bitvec, petgraph};

@@ -2,7 +2,12 @@
 
 use std::{iter, mem};
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::{Poset, ones};
+
+/// Elements of a poset, as bits.
+pub(crate) type Subset = SmallVec<[u64; 2]>;
 
 impl Poset {
     /// The groups of elements that no relation joins to each other. Each is sorted, and they come
@@ -14,24 +19,34 @@ impl Poset {
     /// # Ok::<(), mbf_poset::Error>(())
     /// ```
     pub fn components(&self) -> Vec<Vec<usize>> {
-        let mut unseen = vec![u64::MAX; self.len().div_ceil(64)];
-        let mut components = Vec::new();
-        for first in 0..self.len() {
-            if unseen[first / 64] >> (first % 64) & 1 == 0 {
-                continue;
-            }
-            let (mut component, mut done) = (Vec::new(), 0);
-            let mut next = Some(first);
+        self.components_of(self.everything()).map(|(part, _)| ones(part).collect()).collect()
+    }
+
+    pub(crate) fn everything(&self) -> Subset {
+        let mut everything: Subset = smallvec![0; self.len().div_ceil(64)];
+        (0..self.len()).for_each(|element| everything[element / 64] |= 1 << (element % 64));
+        everything
+    }
+
+    /// The components of the order on a subset, each with its size.
+    pub(crate) fn components_of(&self, mut rest: Subset) -> impl Iterator<Item = (Subset, usize)> {
+        let first = |subset: &Subset| ones(subset.iter().copied()).next();
+        iter::from_fn(move || {
+            let (mut next, mut size) = (Some(first(&rest)?), 0);
+            let mut part: Subset = smallvec![0; rest.len()];
+            let mut fringe = part.clone();
             while let Some(element) = next {
-                for up in [false, true] {
-                    component.extend(take_cone(&mut unseen, self.cone(element, up)));
+                let cones = iter::zip(self.cone(element, false), self.cone(element, true));
+                for (i, (below, above)) in cones.enumerate() {
+                    let found = rest[i] & (below | above);
+                    (rest[i], part[i], fringe[i]) =
+                        (rest[i] ^ found, part[i] | found, fringe[i] | found);
                 }
-                (next, done) = (component.get(done).copied(), done + 1);
+                fringe[element / 64] &= !(1 << (element % 64));
+                (next, size) = (first(&fringe), size + 1);
             }
-            component.sort_unstable();
-            components.push(component);
-        }
-        components
+            Some((part, size))
+        })
     }
 
     /// A partition into the fewest antichains: the minimal elements, then the minimal elements of

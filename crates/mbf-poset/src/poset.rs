@@ -115,16 +115,24 @@ impl Poset {
     /// The elements directly above (`up`) or directly below `element`. O(n² / 64) at worst.
     pub fn covers(&self, element: usize, up: bool) -> Vec<usize> {
         let mut covers = self.cone(element, up).to_vec();
-        for other in ones(self.cone(element, up).iter().copied()) {
-            let (slot, bit) = (other / 64, 1 << (other % 64));
-            if other == element {
-                covers[slot] &= !bit;
-            } else if covers[slot] & bit != 0 {
-                covers.iter_mut().zip(self.cone(other, up)).for_each(|(word, far)| *word &= !far);
-                covers[slot] |= bit;
+        self.keep_covers(element, up, &mut covers);
+        ones(covers).collect()
+    }
+
+    /// Of some elements in a cone of `element`, keeps those with none of the others in between.
+    pub(crate) fn keep_covers(&self, element: usize, up: bool, candidates: &mut [u64]) {
+        for slot in 0..candidates.len() {
+            for lane in ones([candidates[slot]]) {
+                let (other, bit) = (64 * slot + lane, 1 << lane);
+                if other == element {
+                    candidates[slot] &= !bit;
+                } else if candidates[slot] & bit != 0 {
+                    let beyond = self.cone(other, up);
+                    candidates.iter_mut().zip(beyond).for_each(|(word, far)| *word &= !far);
+                    candidates[slot] |= bit;
+                }
             }
         }
-        ones(covers).collect()
     }
 
     /// The same elements in the reverse order. O(n² / 64).
