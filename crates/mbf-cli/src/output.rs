@@ -1,7 +1,9 @@
 //! Printing that survives a closed pipe.
 
 use std::fmt::Display;
+use std::fs;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -31,4 +33,9 @@ pub(crate) fn json(value: &impl Serialize) -> Result<()> {
 /// Prints a line on standard error, which has nowhere to report its own failure.
 pub(crate) fn note(text: impl Display) {
     _ = writeln!(io::stderr(), "{text}");
+}
+
+/// Writes a whole file.
+pub(crate) fn file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
 }

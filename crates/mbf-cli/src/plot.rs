@@ -1,11 +1,12 @@
 //! SVG plots.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
+
+use crate::output;
 
 const FONT: (&str, i32) = ("sans-serif", 17);
 const PANEL: (u32, u32) = (500, 420);
@@ -51,7 +52,7 @@ fn save(path: &Path, size: (u32, u32), draw: impl FnOnce(&Area) -> Result<()>) -
         draw(&area)?;
         area.present()?;
     }
-    fs::write(path, svg).with_context(|| format!("cannot write {}", path.display()))
+    output::file(path, svg)
 }
 
 fn colour(index: usize) -> RGBColor {

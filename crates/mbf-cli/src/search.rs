@@ -15,7 +15,7 @@ pub(crate) struct SearchArgs {
     #[arg(long, value_name = "N")]
     max_queries: Option<u64>,
     /// Extra calls that test monotonicity; 0 for none [default: both ends, and about
-    /// log2(variables) + 4 more]
+    /// log2(variables) + 5 more]
     #[arg(long, value_name = "N")]
     audit: Option<usize>,
 }

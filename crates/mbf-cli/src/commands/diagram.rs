@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use mbf_poset::NodeStyle;
+use mbf_learn::poset::NodeStyle;
 
 use crate::input::saved::Saved;
 use crate::output;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use mbf_poset::{Domain, MonotoneFn, Point, ones};
+use mbf_learn::poset::{Domain, MonotoneFn, Point, ones};
 
 use crate::{input, output};
 

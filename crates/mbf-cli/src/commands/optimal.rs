@@ -1,8 +1,7 @@
 //! `mbf optimal`: the least mean number of queries on a small poset.
 
-use std::fs;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -86,7 +85,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     // The tree goes first, since one that is too large is refused at once.
     if let Some(path) = &args.tree {
         let dot = solver.decision_tree(|| watch.tick(|| "building the tree".into()));
-        write_file(path, dot.context("cannot draw the tree")?)?;
+        output::file(path, dot.context("cannot draw the tree")?)?;
     }
     let solution = solver.solve_while(|so_far| {
         watch.tick(|| format!("{}; {} sets in memory", bracket(so_far), so_far.states))
@@ -96,7 +95,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let names = queries.map(|queries| queries.into_iter().map(|i| &*poset.names()[i]).collect());
     let drawing = args.hasse.as_ref().map(|path| {
         let dot = solution.limit.map_or_else(|| solver.hasse_diagram(&mut keep_going), Err);
-        write_file(path, dot.context("cannot mark the optimal queries")?)
+        output::file(path, dot.context("cannot mark the optimal queries")?)
     });
     args.print(&solution, names, watch.is_interrupted())?;
     drawing.transpose()?;
@@ -193,10 +192,6 @@ fn bracket(solution: &Solution) -> String {
     };
     let (lower, upper) = (round(solution.lower, f64::floor), round(solution.upper, f64::ceil));
     format!("between {lower:.places$} and {upper:.places$}")
-}
-
-fn write_file(path: &Path, text: String) -> Result<()> {
-    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn parse_size(text: &str) -> Result<usize> {

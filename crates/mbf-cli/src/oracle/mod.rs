@@ -26,6 +26,7 @@ use self::process::{Process, Woken};
 use self::stream::{Reply, Stream};
 use self::template::Template;
 use crate::interrupt::on_interrupt;
+use crate::output;
 use crate::words::Words;
 
 #[derive(clap::Args)]
@@ -137,7 +138,7 @@ impl Job<'_> {
         let file = scratch.path().join(format!("point-{}.txt", self.number));
         if template.uses_file() {
             let lines: String = tokens.iter().flat_map(|token| [token.as_ref(), "\n"]).collect();
-            fs::write(&file, lines).with_context(|| format!("cannot write {}", file.display()))?;
+            output::file(&file, lines)?;
         }
         let mut command = self.prepare(template.fill(tokens, &file))?;
         let mut process = Process::spawn(command.stdin(Stdio::null()).stdout(self.log.sink()?))?;

@@ -1,8 +1,8 @@
 //! Learning with no assumption about the direction of any variable.
 
+use std::mem;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::{fs, mem};
 
 use anyhow::Result;
 use mbf_learn::general::{Class, GeneralOutcome, Guarantee, Sampled};
@@ -56,9 +56,9 @@ pub(super) fn learn(mut run: Run) -> Result<ExitCode> {
     let cost = run.cost(&ending);
     let Run { args, domain, .. } = run;
     if let Some(path) = &args.general.dot
-        && let Err(error) = fs::write(path, outcome.tree.to_dot())
+        && let Err(error) = output::file(path, outcome.tree.to_dot())
     {
-        output::note(format!("warning: cannot write {}: {error}", path.display()));
+        output::note(format!("warning: {error:#}"));
     }
     args.report.conclude(&domain, &ending, findings(&domain, &outcome, conflict.as_ref()), || {
         let guarantee = outcome.guarantee;

@@ -36,9 +36,7 @@ pub(crate) fn run(Args { folder, up_to }: Args) -> Result<ExitCode> {
     ] {
         plot::lines(&folder.join(format!("figure-{number}.svg")), &panels)?;
     }
-    let path = folder.join("tables.md");
-    fs::write(&path, tables::all(&rounds)?)
-        .with_context(|| format!("cannot write {}", path.display()))?;
+    output::file(&folder.join("tables.md"), tables::all(&rounds)?)?;
     output::line(format_args!("wrote tables.md and four figures to {}", folder.display()))?;
     Ok(ExitCode::SUCCESS)
 }
