@@ -10,6 +10,16 @@ use crate::noise::Verdict;
 use crate::{Algorithm, Audit, Error, Event, Journal, Noise, Session, Strategy};
 
 /// Which answer of the oracle spreads upwards, and so counts as true in the result.
+///
+/// ```
+/// # use mbf_learn::{Domain, Find, Session, from_fn};
+/// // The oracle says whether the build works, and x1 breaks it.
+/// let mut session = Session::builder(&Domain::cube(3)?).find(Find::Auto).start()?;
+/// session.run(from_fn(|x| !x[1]))?;
+/// assert!(!session.outcome().sought);
+/// assert_eq!(session.function().unwrap().dnf(), "x1");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Find {
     /// Turning things on makes the oracle say true.

@@ -6,6 +6,7 @@ use std::thread;
 
 use mbf_poset::Point;
 
+use crate::error::check;
 use crate::{Answer, Error, Oracle, RunError};
 
 /// A source of questions.
@@ -84,10 +85,7 @@ pub(crate) fn with_pool<O: Oracle<Error: Send> + Send, T>(
             thread::Builder::new().spawn_scoped(scope, serve).map_err(Error::Thread)?;
             workers.push(sender);
         }
-        if workers.is_empty() {
-            let (what, range) = ("number of oracles", "at least 1");
-            return Err(Error::OutOfRange { what, range, value: 0.0 }.into());
-        }
+        check(!workers.is_empty(), "number of oracles", "at least 1", 0.0)?;
         work(&mut Pool { workers, replies })
     })
 }

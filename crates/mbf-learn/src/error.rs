@@ -55,6 +55,16 @@ pub enum Error {
     },
 }
 
+/// Refuses a `value` unless the condition that `range` describes `holds`.
+pub(crate) fn check(
+    holds: bool,
+    what: &'static str,
+    range: &'static str,
+    value: f64,
+) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::OutOfRange { what, range, value }) }
+}
+
 impl From<mbf_poset::Error> for Error {
     fn from(error: mbf_poset::Error) -> Self {
         match error {

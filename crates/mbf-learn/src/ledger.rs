@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::journal::{Record, Writer};
 use crate::noise::{Tally, Verdict};
-use crate::{Answer, Builder, Error, Noise};
+use crate::{Answer, Builder, Error, Noise, RunError};
 
 /// Why learning stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +30,16 @@ pub enum Stop {
 }
 
 /// Where a session's answers came from.
+///
+/// ```
+/// # use mbf_learn::{Domain, Session, from_fn};
+/// let domain = Domain::cube(1)?;
+/// let mut session = Session::new(&domain)?;
+/// session.import([(domain.top(), true)])?;
+/// session.run(from_fn(|x| x[0]))?;
+/// assert_eq!((session.counts().queries, session.counts().reused), (1, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counts {
@@ -44,6 +54,19 @@ pub struct Counts {
 }
 
 /// What an [observer](Builder::observer) is told.
+///
+/// ```
+/// # use mbf_learn::{Domain, Event, Session, from_fn};
+/// let (domain, (found, causes)) = (Domain::cube(9)?, std::sync::mpsc::channel());
+/// let observer = move |event: Event| {
+///     if let Event::Cause(point) = event {
+///         _ = found.send(point.clone());
+///     }
+/// };
+/// Session::builder(&domain).observer(observer).start()?.run(from_fn(|x| x[4]))?;
+/// assert_eq!(causes.recv()?, domain.point(["x4"])?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
@@ -157,6 +180,23 @@ impl Ledger {
             return Some(Stop::Interrupted);
         }
         self.deadline.is_some_and(|end| Instant::now() >= end).then_some(Stop::Budget)
+    }
+
+    /// Sets the reason to `stop` after a failed call, and passes the error on unless the run was
+    /// cancelled: that may well be what made the call fail.
+    pub(crate) fn stop_for<E>(
+        &self,
+        error: RunError<E>,
+        stop: &mut Stop,
+    ) -> Result<(), RunError<E>> {
+        if let RunError::Oracle { .. } = error {
+            if self.interruption() == Some(Stop::Interrupted) {
+                *stop = Stop::Interrupted;
+                return Ok(());
+            }
+            *stop = Stop::OracleError;
+        }
+        Err(error)
     }
 
     /// Puts `point` in flight, or says which limit forbids it.

@@ -2,6 +2,18 @@
 //!
 //! [`learn`] does it in one call. A [`Session`] adds budgets, a journal, parallel questions, flaky
 //! oracles and partial results.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Describe the inputs | [`Domain`], [`Variable`], [`Poset`] |
+//! | Answer questions | [`Oracle`], or [`Session::ask`] and [`Session::tell`] |
+//! | Read the result | [`MonotoneFn`], or an [`Outcome`] if it is partial |
+//! | Choose a learner | [`Algorithm`], [`learners`] |
+//! | Write and measure your own | [`Learner`], [`Comparison`] |
+//! | Learn a function that is not monotone | [`general`] |
+//!
+//! This crate is the only dependency that you need. The types of other crates in its signatures are
+//! at [`poset::BigUint`], [`poset::bitvec`], [`poset::petgraph`] and [`sample::rand`].
 
 mod algorithm;
 mod auto;

@@ -1,3 +1,4 @@
+use crate::error::check;
 use crate::{Answer, Error};
 
 /// The error rate up to which a vote may steer the search. Only borders need more.
@@ -107,15 +108,6 @@ impl Noise {
         }
         (tally.trues > tally.falses, tally.trues.abs_diff(tally.falses))
     }
-}
-
-pub(crate) fn check(
-    holds: bool,
-    what: &'static str,
-    range: &'static str,
-    value: f64,
-) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::OutOfRange { what, range, value }) }
 }
 
 /// The answers to one point.

@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Dnf, EquivalenceOracle, Exhaustive, GeneralError, Guarantee, Membership, Reply};
 use crate::Error;
-use crate::noise::check;
+use crate::error::check;
 
 /// An exact result is worth this many times the draws of a round, which may well be followed by
 /// another.

@@ -180,17 +180,7 @@ impl GeneralSession {
             |batch: &mut Batch<'_>| callers.drive(batch).map_err(|e| failure = Some(e)).is_ok();
         let result = self.replay(&mut drive, &mut equivalence);
         match failure {
-            // Cancelling may well be what made the call fail.
-            Some(RunError::Oracle { .. })
-                if self.ledger.interruption() == Some(Stop::Interrupted) =>
-            {
-                self.outcome.stop = Stop::Interrupted;
-            }
-            Some(error @ RunError::Oracle { .. }) => {
-                self.outcome.stop = Stop::OracleError;
-                return Err(error);
-            }
-            Some(error) => return Err(error),
+            Some(error) => self.ledger.stop_for(error, &mut self.outcome.stop)?,
             None => result.map_err(Error::from)?,
         }
         Ok(self.outcome.stop)

@@ -1,9 +1,9 @@
 use mbf_poset::MonotoneFn;
 
 /// The queries that a teacher who knew `function` would need to prove it: one for each minimal true
-/// and each maximal false point. No learner takes fewer.
+/// and each maximal false point. No learner takes fewer, so this is the *floor*.
 ///
-/// It dualizes the function if that holds only one border.
+/// It costs [`MonotoneFn::border_len`] for each border, and saturates at `u64::MAX`.
 ///
 /// ```
 /// use mbf_learn::{Domain, MonotoneFn, learners::teacher_bound};
@@ -13,5 +13,5 @@ use mbf_poset::MonotoneFn;
 /// # Ok::<(), mbf_learn::Error>(())
 /// ```
 pub fn teacher_bound(function: &MonotoneFn) -> u64 {
-    function.minimal_true().chain(function.maximal_false()).count() as u64
+    (function.border_len(true) + function.border_len(false)).try_into().unwrap_or(u64::MAX)
 }

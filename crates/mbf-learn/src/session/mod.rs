@@ -220,18 +220,8 @@ impl Session {
 
     fn run_with<C: Callers>(&mut self, callers: &mut C) -> Result<Stop, RunError<C::Error>> {
         self.untestable_run = 0;
-        match callers.drive(self) {
-            // Cancelling may well be what made the call fail.
-            Err(RunError::Oracle { .. })
-                if self.ledger.interruption() == Some(Stop::Interrupted) =>
-            {
-                self.stop = Stop::Interrupted;
-            }
-            Err(error @ RunError::Oracle { .. }) => {
-                self.stop = Stop::OracleError;
-                return Err(error);
-            }
-            other => other?,
+        if let Err(error) = callers.drive(self) {
+            self.ledger.stop_for(error, &mut self.stop)?;
         }
         self.check_conflict()?;
         Ok(self.stop)

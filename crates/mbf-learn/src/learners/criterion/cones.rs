@@ -3,7 +3,7 @@ use std::iter;
 use mbf_poset::{Poset, ones};
 
 /// K0 and K1 of each open point. Points are numbered, and come in blocks that share a word of bits.
-pub(super) struct Counts {
+pub(super) struct ConeCounts {
     /// The points in a block: at most 64.
     pub(super) lanes: usize,
     /// The points that no answer classifies.
@@ -15,7 +15,7 @@ pub(super) struct Counts {
     pub(super) changed: Changes,
 }
 
-impl Counts {
+impl ConeCounts {
     /// Everything is open.
     pub(super) fn new(lanes: usize, eligible: Vec<u64>, reach: [Vec<u32>; 2]) -> Self {
         let blocks = eligible.len();

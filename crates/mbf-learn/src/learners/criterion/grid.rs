@@ -14,8 +14,8 @@ use std::ops::AddAssign;
 use mbf_poset::{Domain, Point, ones};
 use multiversion::multiversion;
 
-use super::Shape;
-use super::counts::Counts;
+use super::Numbering;
+use super::cones::ConeCounts;
 
 /// A variable with more than one level.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ struct Visit {
 
 impl Grid {
     /// The grid with nothing classified, unless it has more than `limit` points.
-    pub(super) fn count(domain: &Domain, limit: usize) -> Option<(Self, Counts)> {
+    pub(super) fn count(domain: &Domain, limit: usize) -> Option<(Self, ConeCounts)> {
         let (mut axes, mut size) = (Vec::new(), 1usize);
         for (variable, levels) in domain.variables().iter().map(|v| v.level_count()).enumerate() {
             let levels = levels as usize;
@@ -95,7 +95,7 @@ impl Grid {
                 grid.real[index / lanes] |= 1 << (index % lanes);
             }
         }
-        let counts = Counts::new(lanes, grid.real.clone(), cone_sums(weights, &grid.axes));
+        let counts = ConeCounts::new(lanes, grid.real.clone(), cone_sums(weights, &grid.axes));
         Some((grid, counts))
     }
 
@@ -108,7 +108,7 @@ impl Grid {
 
     /// Takes the part of an answer's cone that is still open out of the counts, and closes it.
     #[inline(always)]
-    fn close(&mut self, counts: &mut Counts, index: usize, value: bool, lanes: usize) {
+    fn close(&mut self, counts: &mut ConeCounts, index: usize, value: bool, lanes: usize) {
         let (ahead, back) = (usize::from(value), usize::from(!value));
         let Scratch { rays, closing, slots, losses, losers, behind } = &mut self.scratch;
         let cone = self.cones[ahead][index % lanes];
@@ -155,7 +155,7 @@ impl Grid {
     }
 }
 
-impl Shape for Grid {
+impl Numbering for Grid {
     fn point(&self, index: usize) -> Point {
         if self.is_cube {
             return Point::from_words(self.variables, [index as u64]);
@@ -167,7 +167,7 @@ impl Shape for Grid {
         point
     }
 
-    fn classify(&mut self, counts: &mut Counts, point: &Point, value: bool) {
+    fn classify(&mut self, counts: &mut ConeCounts, point: &Point, value: bool) {
         let [down, up] = &mut self.scratch.rays;
         down.clear();
         up.clear();
@@ -186,7 +186,7 @@ impl Shape for Grid {
     "x86_64+avx512f+avx512bw+avx512vl+avx512vpopcntdq+bmi1",
     "x86_64+avx2+bmi1+popcnt"
 ))]
-fn close(grid: &mut Grid, counts: &mut Counts, index: usize, value: bool) {
+fn close(grid: &mut Grid, counts: &mut ConeCounts, index: usize, value: bool) {
     // With a constant length, the loops are unrolled into vector instructions.
     match counts.lanes {
         64 => grid.close(counts, index, value, 64),

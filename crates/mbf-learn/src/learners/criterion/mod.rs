@@ -1,6 +1,6 @@
 //! Choosing each question by how many points its two answers would classify.
 
-mod counts;
+mod cones;
 mod grid;
 mod ranking;
 
@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use mbf_poset::{Domain, Point};
 
-use self::counts::Counts;
+use self::cones::ConeCounts;
 use self::grid::Grid;
 use self::ranking::{Cost, Ranking};
 use super::flight::{LOOK_AHEAD, is_related_to_flight};
@@ -72,9 +72,9 @@ impl Criterion {
         Self { name: "max-product", ..Self::new(|k1, k0| -(k1 * k0)) }
     }
 
-    fn choose_in(&self, (shape, counts): (impl Shape, Counts)) -> Box<dyn Learner> {
+    fn choose_in(&self, (numbering, counts): (impl Numbering, ConeCounts)) -> Box<dyn Learner> {
         Box::new(Chooser {
-            shape,
+            numbering,
             cost: self.cost.clone(),
             ranking: Ranking::new(&counts, self.floor),
             counts,
@@ -94,7 +94,7 @@ impl Strategy for Criterion {
             Err(Error::TooLarge { learner, what: "points", limit })
         } else {
             let listing = Listing::new(domain, learner)?;
-            let counts = Counts::of(listing.poset());
+            let counts = ConeCounts::of(listing.poset());
             Ok(self.choose_in((listing, counts)))
         }
     }
@@ -106,37 +106,37 @@ impl fmt::Debug for Criterion {
     }
 }
 
-/// How a domain's points are numbered in [`Counts`], and how answers change those.
-trait Shape: Send + 'static {
+/// How a domain's points are numbered in [`ConeCounts`], and how answers change those.
+trait Numbering: Send + 'static {
     fn point(&self, index: usize) -> Point;
 
     /// Closes the cone of an open point, and takes it out of the counts of the points left open.
-    fn classify(&mut self, counts: &mut Counts, point: &Point, value: bool);
+    fn classify(&mut self, counts: &mut ConeCounts, point: &Point, value: bool);
 }
 
-impl Shape for Listing {
+impl Numbering for Listing {
     fn point(&self, index: usize) -> Point {
         self.point(index)
     }
 
-    fn classify(&mut self, counts: &mut Counts, point: &Point, value: bool) {
+    fn classify(&mut self, counts: &mut ConeCounts, point: &Point, value: bool) {
         counts.classify(self.poset(), self.element(point), value);
     }
 }
 
 struct Chooser<S> {
-    shape: S,
-    counts: Counts,
+    numbering: S,
+    counts: ConeCounts,
     cost: Arc<dyn Cost>,
     ranking: Ranking,
     /// How many answers the counts reflect.
     read: usize,
 }
 
-impl<S: Shape> Learner for Chooser<S> {
+impl<S: Numbering> Learner for Chooser<S> {
     fn propose(&mut self, context: &mut Context<'_>) -> Option<Point> {
         for (point, value) in &context.knowledge().answers()[self.read..] {
-            self.shape.classify(&mut self.counts, point, *value);
+            self.numbering.classify(&mut self.counts, point, *value);
             self.read += 1;
             if context.interrupted() {
                 return None;
@@ -147,7 +147,7 @@ impl<S: Shape> Learner for Chooser<S> {
             && passed.len() <= LOOK_AHEAD * context.in_flight().len()
             && let Some(index) = self.ranking.best(&*self.cost, &mut self.counts)
         {
-            let point = self.shape.point(index);
+            let point = self.numbering.point(index);
             if context.is_untestable(&point) {
                 self.counts.set_eligible(index, false);
             } else if is_related_to_flight(context, &point) {

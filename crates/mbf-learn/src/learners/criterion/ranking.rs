@@ -3,7 +3,7 @@ use std::iter;
 use mbf_poset::ones;
 use multiversion::multiversion;
 
-use super::counts::Counts;
+use super::cones::ConeCounts;
 
 /// The cost of a block in which nothing can be asked.
 const NONE: i64 = i64::MAX;
@@ -13,7 +13,7 @@ pub(super) trait Cost: Send + Sync {
     fn of(&self, k1: u32, k0: u32) -> i64;
 
     /// Brings `ranking` up to date as far as it takes to settle the winner.
-    fn rank(&self, counts: &mut Counts, ranking: &mut Ranking);
+    fn rank(&self, counts: &mut ConeCounts, ranking: &mut Ranking);
 }
 
 impl<F: Fn(i64, i64) -> i64 + Send + Sync> Cost for F {
@@ -22,7 +22,7 @@ impl<F: Fn(i64, i64) -> i64 + Send + Sync> Cost for F {
         self(k1.into(), k0.into()).min(NONE - 1)
     }
 
-    fn rank(&self, counts: &mut Counts, ranking: &mut Ranking) {
+    fn rank(&self, counts: &mut ConeCounts, ranking: &mut Ranking) {
         rank(self, counts, ranking);
     }
 }
@@ -36,12 +36,12 @@ pub(super) struct Ranking {
 }
 
 impl Ranking {
-    pub(super) fn new(counts: &Counts, floor: i64) -> Self {
+    pub(super) fn new(counts: &ConeCounts, floor: i64) -> Self {
         Self { nodes: vec![NONE; 2 * counts.open.len().next_power_of_two()], floor }
     }
 
     /// The first of the cheapest points that are open and eligible.
-    pub(super) fn best(&mut self, cost: &dyn Cost, counts: &mut Counts) -> Option<usize> {
+    pub(super) fn best(&mut self, cost: &dyn Cost, counts: &mut ConeCounts) -> Option<usize> {
         cost.rank(counts, self);
         let (block, [k0, k1]) = (self.winner(), &counts.reach);
         let lanes = ones([counts.open[block] & counts.eligible[block]]);
@@ -69,7 +69,7 @@ impl Ranking {
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512bw+avx512vl", "x86_64+avx2"))]
-fn rank<C: Cost>(cost: &C, counts: &mut Counts, ranking: &mut Ranking) {
+fn rank<C: Cost>(cost: &C, counts: &mut ConeCounts, ranking: &mut Ranking) {
     // `unbeatable` is the first block that had the lowest possible cost when it was last ranked.
     let (mut start, mut unbeatable) = (0, 0);
     while let Some(block) = counts.changed.first(start) {
@@ -95,7 +95,7 @@ fn rank<C: Cost>(cost: &C, counts: &mut Counts, ranking: &mut Ranking) {
 }
 
 #[inline(always)]
-fn least_in(cost: &impl Cost, counts: &Counts, block: usize, lanes: usize) -> i64 {
+fn least_in(cost: &impl Cost, counts: &ConeCounts, block: usize, lanes: usize) -> i64 {
     let candidates = counts.open[block] & counts.eligible[block];
     let [k0, k1] = &counts.reach;
     let (k0, k1) = (&k0[block * lanes..][..lanes], &k1[block * lanes..][..lanes]);
