@@ -258,7 +258,7 @@ impl Session {
         self.ledger.in_flight()
     }
 
-    /// Why the last [`ask`](Self::ask) or run ended; [`Stop::Interrupted`] until one has. O(1).
+    /// Why the session has stopped, or [`Stop::Interrupted`] while it is under way. O(1).
     pub fn stop(&self) -> Stop {
         if self.beliefs.conflict.is_some() { Stop::Conflict } else { self.stop }
     }
