@@ -1,15 +1,15 @@
 //! The options that `mbf learn` and `mbf ask` share.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mbf_learn::{Algorithm, Audit, Builder, Domain, Session};
+
+use crate::input::one_of;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub(crate) struct SearchArgs {
     /// Who chooses the questions
     #[arg(long, value_name = "NAME", default_value = "auto", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Algorithm::ALL.iter().map(|a| a.name()))
-        .try_map(|name| name.parse::<Algorithm>()))]
+    #[arg(value_parser = one_of(Algorithm::ALL, Algorithm::name))]
     learner: Algorithm,
     /// Stop after this many calls; answers from the journal are free
     #[arg(long, value_name = "N")]

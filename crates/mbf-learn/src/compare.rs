@@ -181,3 +181,13 @@ fn number(value: f64) -> String {
         _ => format!("{value:.1e}"),
     }
 }
+
+impl fmt::Debug for Comparison {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Comparison")
+            .field("survey", &self.survey)
+            .field("learners", &Vec::from_iter(self.learners.iter().map(|(name, _)| name)))
+            .finish_non_exhaustive()
+    }
+}

@@ -1,5 +1,6 @@
 //! The public face of the search.
 
+use std::fmt;
 use std::num::NonZero;
 use std::sync::Arc;
 use std::thread;
@@ -227,4 +228,14 @@ fn renumber(set: &[u64], elements: &[usize]) -> [u64; 2] {
         }
     }
     points
+}
+
+impl fmt::Debug for Solver {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Solver")
+            .field("solution", &self.solution())
+            .field("threads", &self.threads)
+            .finish_non_exhaustive()
+    }
 }

@@ -41,7 +41,12 @@ impl Poset {
             } else if !counts.contains_key(&part) {
                 // The constant stands for the table entry, and so bounds the memory.
                 steps += 128 + part.len() * ones(part.iter().copied()).count();
-                Error::check_limit("steps for an exact count", steps, MAX_STEPS)?;
+                Error::check_limit(
+                    "steps for an exact count",
+                    steps,
+                    MAX_STEPS,
+                    "use fewer variables, levels or elements",
+                )?;
                 let pivot = pivot(self, &part);
                 let branches = [false, true].map(|value| {
                     let rest = iter::zip(&part, self.cone(pivot, value)).map(|(a, b)| a & !b);
@@ -109,7 +114,8 @@ impl Domain {
     /// The domain is too large to count exactly, as a cube of eight variables is.
     pub fn count_functions(&self) -> Result<BigUint, Error> {
         if self.is_cube() {
-            Error::check_limit("variables for an exact count", self.variables().len(), 7)?;
+            let advice = "`mbf_sample::Count` reaches 20";
+            Error::check_limit("variables for an exact count", self.variables().len(), 7, advice)?;
         }
         let mut levels: Vec<_> = self.variables().iter().map(|v| v.level_count()).collect();
         levels.sort_by_key(|&count| count != 2);

@@ -60,11 +60,15 @@ impl Domain {
     /// of rules, or too many variables.
     pub fn new(variables: impl IntoIterator<Item = Variable>) -> Result<Self, Error> {
         let variables: Vec<_> = variables.into_iter().take(Self::MAX_VARIABLES + 1).collect();
-        Error::check_limit("variables", variables.len(), Self::MAX_VARIABLES)?;
+        Self::check_variable_count(variables.len())?;
         let mut inner = Inner::without_rules(variables)?;
         let rules = inner.resolve_rules()?;
         inner.variables.iter_mut().for_each(|variable| variable.requires.clear());
         Self(Arc::new(inner)).with_rules(rules)
+    }
+
+    fn check_variable_count(count: usize) -> Result<(), Error> {
+        Error::check_limit("variables", count, Self::MAX_VARIABLES, "switch them in groups")
     }
 
     /// Replaces the rules by ones whose variables and levels exist.
@@ -96,7 +100,7 @@ impl Domain {
     /// # Errors
     /// Too many variables.
     pub fn cube(count: usize) -> Result<Self, Error> {
-        Error::check_limit("variables", count, Self::MAX_VARIABLES)?;
+        Self::check_variable_count(count)?;
         Self::named((0..count).map(|i| format!("x{i}")))
     }
 

@@ -81,12 +81,14 @@ pub enum Error {
     #[error("point outside the domain: it is not one element of the poset")]
     NotAnElement,
     /// The input is past a stated limit.
-    #[error("too many {what}: the limit is {limit}")]
+    #[error("too many {what}: the limit is {limit}; {advice}")]
     TooLarge {
         /// What was counted.
         what: &'static str,
         /// The most that is accepted.
         limit: usize,
+        /// What to do instead.
+        advice: &'static str,
     },
     /// The answers fit no monotone function.
     #[error(transparent)]
@@ -94,7 +96,12 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<(), Self> {
-        if count > limit { Err(Self::TooLarge { what, limit }) } else { Ok(()) }
+    pub(crate) fn check_limit(
+        what: &'static str,
+        count: usize,
+        limit: usize,
+        advice: &'static str,
+    ) -> Result<(), Self> {
+        if count > limit { Err(Self::TooLarge { what, limit, advice }) } else { Ok(()) }
     }
 }

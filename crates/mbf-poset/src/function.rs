@@ -230,8 +230,12 @@ impl MonotoneFn {
 }
 
 fn table_len(domain: &Domain) -> Result<usize, Error> {
-    let limit = MonotoneFn::MAX_TABLE;
-    domain.size_up_to(limit).ok_or(Error::TooLarge { what: "points for a truth table", limit })
+    let (limit, advice) = (MonotoneFn::MAX_TABLE, "work with a border instead");
+    domain.size_up_to(limit).ok_or(Error::TooLarge {
+        what: "points for a truth table",
+        limit,
+        advice,
+    })
 }
 
 impl PartialEq for MonotoneFn {

@@ -163,8 +163,8 @@ impl Domain {
         if let Some(poset) = self.poset() {
             return Ok(poset.clone());
         }
-        let limit = Poset::MAX_LEN;
-        self.size_up_to(limit).ok_or(Error::TooLarge { what: "points", limit })?;
+        let (limit, advice) = (Poset::MAX_LEN, "use fewer variables or levels");
+        self.size_up_to(limit).ok_or(Error::TooLarge { what: "points", limit, advice })?;
         let points: Vec<_> = self.points().collect();
         let covers = points.iter().enumerate().flat_map(|(lower, point)| {
             let uppers = self.covers(point, true).filter_map(|p| points.binary_search(&p).ok());

@@ -42,7 +42,8 @@ impl Poset {
         let names: Vec<String> =
             names.into_iter().take(Self::MAX_LEN + 1).map(Into::into).collect();
         let len = names.len();
-        Error::check_limit("elements", len, Self::MAX_LEN)?;
+        let advice = "describe the order by variables and rules instead";
+        Error::check_limit("elements", len, Self::MAX_LEN, advice)?;
         let mut seen = FxHashSet::default();
         if let Some(name) = names.iter().find(|name| name.is_empty() || !seen.insert(*name)) {
             let duplicate = Error::DuplicateName(name.clone());

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use rustc_hash::FxHashSet;
 
 use crate::dualize::{Step, Tree, is_last_outside, settle};
@@ -163,5 +165,11 @@ impl Search {
             }
         }
         Found::Exhausted
+    }
+}
+
+impl fmt::Debug for Search {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Search").field("seen", &self.seen).finish_non_exhaustive()
     }
 }

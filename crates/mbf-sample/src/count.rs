@@ -3,8 +3,7 @@
 use std::f64::consts::LN_10;
 use std::fmt;
 
-use mbf_poset::Domain;
-use num_bigint::BigUint;
+use mbf_poset::{BigUint, Domain};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 

@@ -3,8 +3,7 @@
 use std::f64::consts::{LN_2, LN_10};
 use std::sync::OnceLock;
 
-use mbf_poset::{Domain, Poset};
-use num_bigint::BigUint;
+use mbf_poset::{BigUint, Domain, Poset};
 
 use crate::Error;
 use crate::numeric::{binomial, ln_big};
@@ -37,8 +36,8 @@ pub fn dedekind(variables: usize) -> Result<BigUint, Error> {
         _ => Err(Error::TooLarge {
             method: "an exact Dedekind number",
             limit: MAX_KNOWN,
-            unit: "variables",
-            alternative: "an estimate reaches 20",
+            what: "variables",
+            advice: "an estimate reaches 20",
         }),
     }
 }
@@ -101,8 +100,8 @@ pub fn true_count(variables: usize, weight: usize) -> Result<BigUint, Error> {
         _ if variables > 6 => Err(Error::TooLarge {
             method: "an exact count at an inner weight",
             limit: 6,
-            unit: "variables",
-            alternative: "the sigmoid approximates its share",
+            what: "variables",
+            advice: "the sigmoid approximates its share",
         }),
         _ => {
             let point = (1 << weight) - 1;

@@ -17,13 +17,13 @@ pub(crate) struct Diagram {
 impl Diagram {
     pub(crate) const MAX_POINTS: usize = 1 << 16;
 
-    /// The error for too many points names the `method` that was asked for, and an `alternative`.
+    /// The error for too many points names the `method` that was asked for, and gives `advice`.
     pub(crate) fn new(
         domain: &Domain,
         method: &'static str,
-        alternative: &'static str,
+        advice: &'static str,
     ) -> Result<Self, Error> {
-        Error::check_points(domain, Self::MAX_POINTS, method, alternative)?;
+        Error::check_points(domain, Self::MAX_POINTS, method, advice)?;
         let points = domain.points().collect();
         let mut diagram = Self { domain: domain.clone(), points, covers: vec![], starts: vec![0] };
         let mut covers = Vec::new();

@@ -5,16 +5,16 @@ use mbf_poset::Domain;
 #[non_exhaustive]
 pub enum Error {
     /// The domain is beyond the reach of a method.
-    #[error("{method} takes at most {limit} {unit}; {alternative}")]
+    #[error("{method} takes at most {limit} {what}; {advice}")]
     TooLarge {
         /// What was asked for.
         method: &'static str,
         /// The most that it accepts.
         limit: usize,
         /// What the limit counts.
-        unit: &'static str,
+        what: &'static str,
         /// What to do instead.
-        alternative: &'static str,
+        advice: &'static str,
     },
     /// The chains that exact sampling couples did not meet in time.
     #[error(
@@ -52,7 +52,7 @@ pub enum Error {
     OtherDomain,
     /// A domain, point or function was refused.
     #[error(transparent)]
-    Poset(#[from] mbf_poset::Error),
+    Domain(#[from] mbf_poset::Error),
 }
 
 impl Error {
@@ -60,9 +60,9 @@ impl Error {
         domain: &Domain,
         limit: usize,
         method: &'static str,
-        alternative: &'static str,
+        advice: &'static str,
     ) -> Result<(), Self> {
-        let too_large = Self::TooLarge { method, limit, unit: "points", alternative };
+        let too_large = Self::TooLarge { method, limit, what: "points", advice };
         domain.size_up_to(limit).map(drop).ok_or(too_large)
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::f64::consts::LN_10;
+use std::fmt;
 
 use mbf_poset::MonotoneFn;
 
@@ -99,5 +100,15 @@ impl HorvitzThompson {
             variance: variance * scale * scale,
             effective_samples: effective_samples(&weights),
         }
+    }
+}
+
+impl fmt::Debug for HorvitzThompson {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("HorvitzThompson")
+            .field("generator", &self.generator)
+            .field("executions", &self.executions)
+            .finish_non_exhaustive()
     }
 }

@@ -42,6 +42,8 @@ pub use posterior::{Belief, Posterior};
 pub use sequential::{Sequential, Weighted};
 pub use survey::{Method, Sample, Survey};
 pub use uniform::Uniform;
+// Their types are in public signatures.
+pub use {rand, rand_chacha};
 
 /// Section 3 of Torvik and Triantaphyllou (2000), for reproducing it.
 ///

@@ -2,7 +2,7 @@
 
 use std::f64::consts::LN_2;
 
-use num_bigint::BigUint;
+use mbf_poset::BigUint;
 
 /// `ln(e^a + e^b)`.
 pub(crate) fn ln_add(a: f64, b: f64) -> f64 {

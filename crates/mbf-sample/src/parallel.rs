@@ -17,7 +17,9 @@ pub(crate) fn map<I, T: Send>(
     let next = || items.lock().ok()?.next();
     let worker = || Vec::from_iter(std::iter::from_fn(next).map(|(i, item)| (i, work(item))));
     let mut results = thread::scope(|scope| {
-        let others: Vec<_> = (1..threads).map(|_| scope.spawn(worker)).collect();
+        // The items of a thread that cannot be started go to the others.
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, worker).ok();
+        let others: Vec<_> = (1..threads).filter_map(spawn).collect();
         let mut results = worker();
         for other in others {
             results.extend(other.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));

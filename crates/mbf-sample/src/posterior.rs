@@ -1,5 +1,7 @@
 //! What answers make likely, if every monotone function was equally likely before them.
 
+use std::fmt;
+
 use mbf_poset::{Domain, Point};
 use multiversion::multiversion;
 use rand::{Rng, SeedableRng};
@@ -149,5 +151,15 @@ fn tally(diagram: &Diagram, cells: &[[Lanes; 1]], points: &[u32], tallies: &mut 
     for (&point, [must, may]) in points.iter().zip(tallies) {
         *must += bound(diagram, cells, point, false)[0].count();
         *may += bound(diagram, cells, point, true)[0].count();
+    }
+}
+
+impl fmt::Debug for Posterior {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Posterior")
+            .field("domain", &self.diagram.domain)
+            .field("open", &self.open.len())
+            .finish_non_exhaustive()
     }
 }

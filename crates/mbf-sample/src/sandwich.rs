@@ -1,5 +1,6 @@
 //! The paper's two generators, and the inclusion probabilities of the second.
 
+use std::fmt;
 use std::iter;
 
 use mbf_poset::{Domain, Knowledge, MonotoneFn, Point, ones};
@@ -106,8 +107,8 @@ impl Sandwich {
         domain: &Domain,
         ln_chances: impl FnMut(&Point) -> Result<[f64; 2], Error>,
     ) -> Result<Self, Error> {
-        let alternative = "the sequential method reaches 20 on/off variables";
-        let diagram = Diagram::new(domain, "GENERATE-MBF-P", alternative)?;
+        let advice = "the sequential method reaches 20 on/off variables";
+        let diagram = Diagram::new(domain, "GENERATE-MBF-P", advice)?;
         let ln_chances = diagram.points.iter().map(ln_chances).collect::<Result<_, _>>()?;
         Ok(Self { diagram, ln_chances })
     }
@@ -218,4 +219,13 @@ fn power_slope(x: f64, y: f64, k: usize) -> f64 {
     }
     let gap = (x - y).abs() / high;
     high.powf(k - 1.0) * if gap > 0.0 { -(k * (-gap).ln_1p()).exp_m1() / gap } else { k }
+}
+
+impl fmt::Debug for Sandwich {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Sandwich")
+            .field("domain", &self.diagram.domain)
+            .finish_non_exhaustive()
+    }
 }

@@ -31,8 +31,8 @@ pub enum Method {
 
 impl Method {
     /// Every method.
-    pub const ALL: [Self; 4] =
-        [Self::Exhaustive, Self::Uniform, Self::Sequential, Self::HorvitzThompson];
+    pub const ALL: &[Self] =
+        &[Self::Exhaustive, Self::Uniform, Self::Sequential, Self::HorvitzThompson];
 
     /// The name in kebab case.
     pub fn name(self) -> &'static str {
@@ -164,8 +164,8 @@ impl Survey {
                 return Err(Error::TooLarge {
                     method: "the exhaustive method",
                     limit: Self::MAX_SAMPLES,
-                    unit: "functions",
-                    alternative: "take a sample instead",
+                    what: "functions",
+                    advice: "take a sample instead",
                 });
             }
             Method::Exhaustive => Box::new(domain.functions()?.map(unweighted)),
@@ -195,7 +195,7 @@ impl Survey {
 type Draws = Box<dyn Iterator<Item = (f64, MonotoneFn)> + Send>;
 
 /// What a [`Survey`] measured on each function.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Sample<T> {
     method: Method,
     values: Vec<T>,

@@ -5,6 +5,7 @@
 //! state just before each further one is an independent, exactly uniform draw.
 
 use std::collections::VecDeque;
+use std::fmt;
 
 use mbf_poset::{Domain, MonotoneFn, ones};
 use rand::{Rng, SeedableRng};
@@ -78,8 +79,8 @@ impl<R: Rng> Uniform<R> {
             return Err(Error::TooLarge {
                 method,
                 limit: Uniform::MAX_CUBE,
-                unit: "on/off variables",
-                alternative: "the sequential method gives weighted draws for up to 20",
+                what: "on/off variables",
+                advice: "the sequential method gives weighted draws for up to 20",
             });
         }
         let diagram = Diagram::new(domain, method, "use fewer variables or levels")?;
@@ -154,5 +155,14 @@ impl<R: Rng> Iterator for Uniform<R> {
 
     fn next(&mut self) -> Option<MonotoneFn> {
         Some(self.draw())
+    }
+}
+
+impl<R> fmt::Debug for Uniform<R> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Uniform")
+            .field("domain", &self.diagram.domain)
+            .finish_non_exhaustive()
     }
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use mbf_learn::sample::{Method, Survey};
 use mbf_learn::{Algorithm, Comparison, Domain, Standing, Standings};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::input::one_of;
 use crate::input::shape::ShapeArgs;
 use crate::output;
 use crate::plot::{self, Panel, Series};
@@ -34,7 +35,7 @@ pub(crate) struct Args {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Where the functions come from [default: the sound choice for the domain]
-    #[arg(long, value_parser = method_parser())]
+    #[arg(long, value_parser = one_of(Method::ALL, Method::name))]
     method: Option<Method>,
     /// Threads; 0 is one for each core
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -48,12 +49,6 @@ pub(crate) struct Args {
     /// Also draw a plot into this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
-}
-
-fn method_parser() -> impl TypedValueParser<Value = Method> {
-    let named = |name: String| Method::ALL.into_iter().find(|method| method.name() == name);
-    PossibleValuesParser::new(Method::ALL.map(Method::name))
-        .try_map(move |name| named(name).ok_or("no such method"))
 }
 
 /// The standings on a domain with this many variables.

@@ -7,4 +7,4 @@ pub(crate) mod shape;
 pub(crate) mod space;
 mod text;
 
-pub(crate) use self::text::{lines, parse_duration, read_text};
+pub(crate) use self::text::{lines, one_of, parse_duration, read_text};

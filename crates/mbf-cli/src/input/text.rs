@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 const MAX_BYTES: u64 = 1 << 30;
 
@@ -45,4 +46,14 @@ pub(crate) fn parse_duration(text: &str) -> Result<Duration> {
     };
     ensure!(!duration.is_zero(), "the time must be above zero");
     Ok(duration)
+}
+
+/// Parses one of `all` by its name, and lists the names in help and completions.
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(move |given| {
+        all.iter().copied().find(|&one| name(one).eq_ignore_ascii_case(&given)).ok_or("unknown")
+    })
 }

@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use mbf_optimal::{Limit, Rule, Solver};
-use mbf_poset::{Domain, Point, Poset, ones};
-use rustc_hash::FxHashMap;
+use mbf_poset::{Domain, Point, ones};
 
+use super::listing::Listing;
 use crate::{Context, Error, Learner, Strategy};
 
 /// The open points are one word.
@@ -89,17 +89,15 @@ impl Strategy for Exact {
         if self.rule == Rule::Optimal && !problem.is_solvable {
             return Err(too_large("monotone functions", MAX_FUNCTIONS));
         }
-        let open = u64::MAX >> (64 - problem.points.len());
-        Ok(Box::new(Player { problem, rule: self.rule, open, answers_seen: 0 }))
+        let open = u64::MAX >> (64 - problem.listing.poset().len());
+        Ok(Box::new(Player { problem, rule: self.rule, open, read: 0 }))
     }
 }
 
 struct Problem {
     domain: Domain,
     costs: Option<Vec<f64>>,
-    points: Vec<Point>,
-    elements: FxHashMap<Point, usize>,
-    poset: Poset,
+    listing: Listing,
     solver: Solver,
     is_solvable: bool,
 }
@@ -121,21 +119,21 @@ impl Problem {
     }
 
     fn new(domain: &Domain, costs: Option<Vec<f64>>) -> Result<Self, Error> {
-        let (poset, points) = (domain.to_poset()?, domain.points().collect::<Vec<_>>());
+        let listing = Listing::new(domain, "optimal")?;
         let solver = match &costs {
-            Some(costs) => Solver::with_costs(&poset, costs)?,
-            None => Solver::new(&poset),
+            Some(costs) => Solver::with_costs(listing.poset(), costs)?,
+            None => Solver::new(listing.poset()),
         };
         let counts = solver.part_counts(|| true).map_err(mbf_optimal::Error::from)?;
         let is_small = counts.into_iter().all(|count| count <= MAX_FUNCTIONS as u128);
         let is_solvable = is_small || solver.is_symmetric_cube();
-        let elements = points.iter().cloned().zip(0..).collect();
-        Ok(Self { domain: domain.clone(), costs, points, elements, poset, solver, is_solvable })
+
+        Ok(Self { domain: domain.clone(), costs, listing, solver, is_solvable })
     }
 
     /// The points that an answer at `point` classifies.
     fn cone(&self, point: &Point, value: bool) -> u64 {
-        self.elements.get(point).map_or(0, |&element| self.poset.cone(element, value)[0])
+        self.listing.poset().cone(self.listing.element(point), value)[0]
     }
 }
 
@@ -143,7 +141,7 @@ struct Player {
     problem: Arc<Problem>,
     rule: Rule,
     open: u64,
-    answers_seen: usize,
+    read: usize,
 }
 
 impl Player {
@@ -155,7 +153,7 @@ impl Player {
                 (self.problem, self.rule) = (Arc::new(fresh), Rule::Border);
                 self.choose(allowed, context)
             }
-            choice => Some(self.problem.points[choice.ok()??].clone()),
+            choice => Some(self.problem.listing.point(choice.ok()??)),
         }
     }
 }
@@ -163,10 +161,10 @@ impl Player {
 impl Learner for Player {
     fn propose(&mut self, context: &mut Context<'_>) -> Option<Point> {
         let answers = context.knowledge().answers();
-        for (point, value) in &answers[self.answers_seen..] {
+        for (point, value) in &answers[self.read..] {
             self.open &= !self.problem.cone(point, *value);
         }
-        self.answers_seen = answers.len();
+        self.read = answers.len();
 
         // A point related to one in flight could turn out to be wasted.
         let mut allowed = self.open;
@@ -177,7 +175,8 @@ impl Learner for Player {
         if !context.is_untestable(&best) {
             return Some(best);
         }
-        let testable = ones([allowed]).filter(|&i| !context.is_untestable(&self.problem.points[i]));
+        let testable =
+            ones([allowed]).filter(|&i| !context.is_untestable(&self.problem.listing.point(i)));
         self.choose(testable.map(|element| 1 << element).sum(), context)
     }
 }

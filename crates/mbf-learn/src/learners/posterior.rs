@@ -18,7 +18,7 @@ const BORDER_WORTH: f64 = 0.4;
 pub(crate) struct PosteriorGuided {
     posterior: Posterior,
     /// How many of the answers the posterior has seen.
-    observed: usize,
+    read: usize,
     /// At least the height of the open points.
     height: usize,
     /// Cuts a tall domain down first. On a chain, it bisects.
@@ -35,17 +35,17 @@ impl PosteriorGuided {
         let height = posterior.height();
         let while_tall =
             (height > TALL).then(|| Criterion::balanced().start(domain).ok()).flatten();
-        Ok(Self { posterior, observed: 0, height, while_tall, is_mixed: false })
+        Ok(Self { posterior, read: 0, height, while_tall, is_mixed: false })
     }
 }
 
 impl Learner for PosteriorGuided {
     fn propose(&mut self, context: &mut Context<'_>) -> Option<Point> {
         let answers = context.knowledge().answers();
-        for (point, value) in &answers[self.observed..] {
+        for (point, value) in &answers[self.read..] {
             self.posterior.observe(point, *value).ok()?;
         }
-        self.observed = answers.len();
+        self.read = answers.len();
         if self.height > LOW {
             self.height = self.posterior.height();
         }

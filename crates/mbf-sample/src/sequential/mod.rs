@@ -3,6 +3,7 @@
 mod walk;
 
 use std::f64::consts::LN_2;
+use std::fmt;
 
 use mbf_poset::{Domain, MonotoneFn, Point};
 use rand::{Rng, RngExt};
@@ -63,12 +64,12 @@ impl Sequential {
             return Err(Error::NotACube(method));
         }
         if variables > Self::MAX_CUBE {
-            let alternative = "no method here reaches further";
+            let advice = "no method here reaches further";
             return Err(Error::TooLarge {
                 method,
                 limit: Self::MAX_CUBE,
-                unit: "variables",
-                alternative,
+                what: "variables",
+                advice,
             });
         }
         Ok(Self {
@@ -159,5 +160,11 @@ impl Sequential {
 
     fn replay(&mut self, middle: usize, cutoff: f64, table: &[bool]) -> f64 {
         self.walk.run(middle, cutoff, |point, value, _| table[point] == value)
+    }
+}
+
+impl fmt::Debug for Sequential {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Sequential").field("domain", &self.domain).finish_non_exhaustive()
     }
 }
