@@ -1,7 +1,9 @@
 //! Comparisons, and the learner that wins them.
 
 use mbf_learn::sample::{Method, Survey};
-use mbf_learn::{Algorithm, Comparison, Domain, Error, Session, Standings};
+use mbf_learn::{Algorithm, Comparison, Domain, Error, Standings};
+
+use crate::drive::{run_jobs, start};
 
 fn compare(survey: Survey, algorithms: &[Algorithm]) -> Result<Standings, Error> {
     Comparison::new(survey).algorithms(algorithms).run()
@@ -53,15 +55,9 @@ fn posterior_wastes_little_with_eight_questions_in_flight() {
     let survey = cube(8).samples(40);
     let queries = |jobs| {
         let sample = survey.run(|function| {
-            let builder = Session::builder(function.domain()).learner(Algorithm::Posterior);
-            let (mut session, mut in_flight) = (builder.start().unwrap(), Vec::new());
-            loop {
-                in_flight.extend(std::iter::from_fn(|| session.ask()).take(jobs - in_flight.len()));
-                let Some(point) = (!in_flight.is_empty()).then(|| in_flight.remove(0)) else {
-                    return session.counts().queries as f64;
-                };
-                session.tell(&point, function.evaluate(&point)).unwrap();
-            }
+            let mut session = start(function.domain(), Algorithm::Posterior);
+            run_jobs(&mut session, jobs, |_| 0, |point| function.evaluate(point));
+            session.counts().queries as f64
         });
         sample.unwrap().mean(|&queries| queries).value
     };

@@ -1,19 +1,17 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::iter;
 
-use mbf_learn::{Algorithm, Answer, Domain, MonotoneFn, Point, Session, Stop};
+use mbf_learn::{Algorithm, Answer, Domain, MonotoneFn, Point, Stop};
 use mbf_poset::Poset;
 use rand::seq::index;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-fn session(domain: &Domain) -> Session {
-    Session::builder(domain).learner(Algorithm::DualizeAdvance).start().unwrap()
-}
+use crate::drive::start;
 
 /// The queries and the rounds that it takes to learn `function` with `jobs` questions a round.
 fn cost(function: &MonotoneFn, jobs: usize) -> (u64, u64) {
-    let mut session = session(function.domain());
+    let mut session = start(function.domain(), Algorithm::DualizeAdvance);
     for rounds in 0.. {
         let points: Vec<_> = iter::from_fn(|| session.ask()).take(jobs).collect();
         if points.is_empty() {
@@ -27,7 +25,7 @@ fn cost(function: &MonotoneFn, jobs: usize) -> (u64, u64) {
 
 /// The queries until `cause` is first asked, when points that `skips` are untestable.
 fn queries_to_reach(domain: &Domain, cause: &Point, skips: impl Fn(&Point) -> bool) -> u64 {
-    let mut session = session(domain);
+    let mut session = start(domain, Algorithm::DualizeAdvance);
     while let Some(point) = session.ask().filter(|point| point != cause) {
         let answer = if skips(&point) { Answer::Untestable } else { cause.is_below(&point).into() };
         session.tell(&point, answer).unwrap();

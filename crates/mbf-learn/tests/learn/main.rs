@@ -4,6 +4,7 @@ mod auto;
 #[path = "../../../mbf-poset/tests/poset/cases.rs"]
 mod cases;
 mod compare;
+mod drive;
 mod dualize_advance;
 mod every_learner;
 mod exact;

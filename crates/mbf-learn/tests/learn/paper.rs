@@ -13,15 +13,12 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::cases::Case;
+use crate::drive::{run_jobs, start};
 
 /// Every function of one to five variables.
 static FUNCTIONS: LazyLock<[Vec<MonotoneFn>; 5]> = LazyLock::new(|| {
     [1, 2, 3, 4, 5].map(|n| Domain::cube(n).unwrap().functions().unwrap().collect())
 });
-
-fn start(domain: &Domain, strategy: impl Strategy + 'static) -> Session {
-    Session::builder(domain).learner(strategy).start().unwrap()
-}
 
 fn queries(strategy: impl Strategy + 'static, target: &MonotoneFn) -> u64 {
     let mut session = start(target.domain(), strategy);
@@ -67,22 +64,9 @@ fn find_border_totals() {
     assert_eq!(totals(Algorithm::FindBorderRaw), [5, 20, 132, 2210, 198022]);
 }
 
-/// Keeps up to `jobs` questions in flight and answers them in random order. Returns the most that
-/// were in flight.
-fn run_jobs(session: &mut Session, jobs: usize, oracle: impl Fn(&Point) -> bool) -> usize {
-    let mut rng = ChaCha8Rng::seed_from_u64(jobs as u64);
-    let (mut in_flight, mut most) = (Vec::new(), 0);
-    loop {
-        let room = jobs - in_flight.len();
-        in_flight.extend(std::iter::from_fn(|| session.ask()).take(room));
-        most = most.max(in_flight.len());
-        if in_flight.is_empty() {
-            assert_eq!(session.outcome().stop, Stop::Complete);
-            return most;
-        }
-        let point = in_flight.swap_remove(rng.random_range(0..in_flight.len()));
-        session.tell(&point, oracle(&point)).unwrap();
-    }
+fn at_random(seed: usize) -> impl FnMut(usize) -> usize {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed as u64);
+    move |count| rng.random_range(0..count)
 }
 
 #[test]
@@ -91,7 +75,7 @@ fn hansel_keeps_its_bound_with_any_number_in_flight() {
         for jobs in [1, 3, 32] {
             let counts = functions.iter().map(|target| {
                 let mut session = start(target.domain(), Algorithm::Hansel);
-                run_jobs(&mut session, jobs, |x| target.evaluate(x));
+                run_jobs(&mut session, jobs, at_random(jobs), |x| target.evaluate(x));
                 session.counts().queries
             });
             assert_eq!(counts.max(), Some(bound));
@@ -108,7 +92,7 @@ fn eight_in_flight_cost_few_more_queries() {
     {
         let [alone, together] = [1, 8].map(|jobs| {
             let mut session = start(&domain, learner);
-            assert_eq!(run_jobs(&mut session, jobs, oracle), jobs, "{learner}");
+            assert_eq!(run_jobs(&mut session, jobs, at_random(jobs), oracle), jobs, "{learner}");
             session.counts().queries
         });
         assert!(10 * together <= 11 * alone, "{learner}: {together} against {alone}");

@@ -19,7 +19,7 @@ fn the_sound_method_is_chosen() {
 
 #[test]
 fn every_method_estimates_the_same_mean() {
-    for method in Method::ALL {
+    for &method in Method::ALL {
         let sample = Survey::new(&cube(5)).method(method).samples(500).run(border_size).unwrap();
         let mean = sample.mean(|&size| size);
         assert_close(mean.value, 71024.0 / 7581.0, 4.0 * mean.standard_error() + 1e-9);
