@@ -109,7 +109,9 @@ fn a_full_disk_stops_the_run_and_loses_only_the_call_in_flight() {
     run.stopped("interrupted");
     run.assert_error("cannot use the journal");
     let paid = sandbox.calls().len();
-    assert_eq!(sandbox.mbf(learn).stopped("complete")["reused"], paid - 1);
+    // A line that lacks only its line break still holds its answer.
+    let reused = &sandbox.mbf(learn).stopped("complete")["reused"];
+    assert!(*reused == paid - 1 || *reused == paid, "{reused} of {paid}");
 }
 
 /// The stream notes each question before it answers. When it gets the next one, mbf has used the
