@@ -8,7 +8,7 @@ use std::path::Path;
 use mbf_benches::fit::fit;
 use mbf_benches::training::weights_text;
 
-const ROUNDS: usize = 6;
+const ROUNDS: usize = 4;
 
 fn main() -> anyhow::Result<()> {
     let rounds = std::env::args().nth(1).map_or(Ok(ROUNDS), |rounds| rounds.parse())?;

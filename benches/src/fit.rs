@@ -30,7 +30,7 @@ const POLICY_STEP: f32 = 4.0;
 const TRACE: [f32; 2] = [0.88, 0.98];
 
 /// Fits from scratch, and shows `report` the priors and the mean waste per border point after each
-/// round. The result depends on nothing but `rounds`.
+/// round. It is seeded, and the number of threads does not affect the result.
 pub fn fit(rounds: usize, mut report: impl FnMut(&Priors, f64)) -> Priors {
     let mut rng = ChaCha8Rng::seed_from_u64(SEED);
     let pool = pool();

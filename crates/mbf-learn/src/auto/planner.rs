@@ -31,8 +31,12 @@ const POOL: usize = 1000;
 
 /// The chance of being a border point above which an answered set is not tested further.
 const SETTLED: f32 = 0.65;
-/// How many points of other kinds may be found before causes take precedence.
-const GRACE: f32 = 50.0;
+/// With more setbacks than this, the guesses are misleading and group tests fall back on bisection.
+const SETBACKS: usize = 8;
+/// How many maximal false points, and how many unconfirmed causes, may pile up before confirmed
+/// causes take precedence. Both allowances grow with the causes found.
+const CROWD: f32 = 80.0;
+const BACKLOG: f32 = 50.0;
 
 pub(super) struct Planner {
     pub(super) evidence: Evidence,
@@ -71,8 +75,8 @@ impl Planner {
     ) -> Option<Set> {
         let [zeros, ones] = &self.evidence.borders.sides;
         let causes_first = self.settings.has(Part::CausesFirst);
-        let in_debt = ones.unconfirmed.len() as f32 > GRACE + 4.0 * ones.confirmed() as f32;
-        let crowded = zeros.settled() > GRACE + ones.settled() * ones.settled() / 4.0;
+        let in_debt = ones.unconfirmed.len() as f32 > BACKLOG + 4.0 * ones.confirmed() as f32;
+        let crowded = zeros.settled() > CROWD + ones.settled().powi(3) / 100.0;
         let mut round = Round::new(world, watcher, causes_first && in_debt);
         if causes_first && crowded {
             self.try_causes(&mut round);
@@ -226,8 +230,12 @@ impl Planner {
                     Some(self.judge.guess(&self.evidence, side, set, 1.0 - chance, round.watcher));
             }
             if let Some(guess) = &guess {
-                let (chain, kind) =
-                    (group_tests::chain(&borders.atoms, side, guess, &shunned), Kind::test(guess));
+                let chain = if guess.trust == 1.0 && self.evidence.setbacks[side] > SETBACKS {
+                    vec![group_tests::bisection(&borders.atoms, side, guess)]
+                } else {
+                    group_tests::chain(&borders.atoms, side, guess, &shunned)
+                };
+                let kind = Kind::test(guess);
                 tests.extend(chain.into_iter().map(|set| (side, set, kind)));
             }
             self.evidence.guesses[side] = guess;

@@ -57,6 +57,16 @@ pub(crate) fn chain(atoms: &Atoms, side: Side, guess: &CoreGuess, shunned: &[Set
     tests
 }
 
+/// A test that needs no good guess: it leaves out half of the tightest constraint, so that either
+/// answer halves that constraint.
+pub(crate) fn bisection(atoms: &Atoms, side: Side, guess: &CoreGuess) -> Set {
+    let group = guess.constraints.first().unwrap_or(&guess.doubtful);
+    let order = removal_order(atoms, side, guess, &[]).into_iter().filter(|&atom| group.has(atom));
+    let mut outside = atoms.flip(&guess.set);
+    order.take((group.len() / 2).max(1)).for_each(|atom| atoms.raise(1 - side, &mut outside, atom));
+    atoms.flip(&outside)
+}
+
 /// The doubtful atoms, the least likely first, each after the atoms that need it.
 fn removal_order(atoms: &Atoms, side: Side, guess: &CoreGuess, shunned: &[Set]) -> Vec<usize> {
     let outside = atoms.flip(&guess.set);

@@ -26,6 +26,8 @@ pub(super) struct Evidence {
     pub(super) guesses: [Option<CoreGuess>; 2],
     /// For each side, the recent share of its minimal unclassified sets that proved to be on it.
     pub(super) hit_rates: [f32; 2],
+    /// For each side, how far its failed group tests have outrun its successful ones.
+    pub(super) setbacks: [usize; 2],
     draws_analogies: bool,
 }
 
@@ -37,6 +39,7 @@ impl Evidence {
             analogies: Default::default(),
             guesses: [None, None],
             hit_rates: [0.5; 2],
+            setbacks: [0; 2],
             draws_analogies: settings.has(Part::Analogies),
         }
     }
@@ -53,7 +56,16 @@ impl Evidence {
         }
         self.threshold.take_if(|threshold| threshold.is_hopeless());
         self.analogies[1 - side].refute(&self.borders, 1 - side, &self.borders.atoms.flip(&set));
-        self.guesses[side].take_if(|guess| set.is_subset(&guess.set));
+        if self.guesses[side].take_if(|guess| set.is_subset(&guess.set)).is_some() {
+            self.setbacks[side] = self.setbacks[side].saturating_sub(2);
+        }
+        // A failed test that left out a single atom is no setback: it proves that atom critical.
+        let failed = |guess: &CoreGuess| {
+            guess.trust == 1.0
+                && self.borders.atoms.flip(&set).is_subset(&guess.set)
+                && guess.doubtful.count_common(&set) > 1
+        };
+        self.setbacks[1 - side] += usize::from(self.guesses[1 - side].as_ref().is_some_and(failed));
         self.guesses[1 - side].take_if(|guess| !guess.set.meets(&set));
         let id = self.borders.insert(side, set);
         if settled {
