@@ -16,15 +16,15 @@ use super::set::Set;
 use super::settings::{Part, Settings};
 
 /// Values, in nats per wasted query. A fair group test is worth 0.7.
-const EXCELLENT: f32 = 8.0;
-const GOOD: f32 = 3.5;
+const EXCELLENT: f32 = 10.0;
+const GOOD: f32 = 5.0;
 const POOR: f32 = 1.0;
 
 /// How many candidates a round takes from each source.
 const REVISITS: usize = 6;
 const ANALOGIES: usize = 6;
-const SEEDS: usize = 4;
-const VOTES: usize = 12;
+const SEEDS: usize = 5;
+const VOTES: usize = 16;
 const PROOFS: usize = 3;
 /// How many prospects outlast a purge.
 const POOL: usize = 1000;

@@ -4,8 +4,8 @@ use super::network::{Activations, SECOND, sigmoid};
 
 const TERMS: usize = SECOND + 2;
 /// The variance of each weight at the start, and what it gains with each answer.
-const VARIANCE: f32 = 0.008;
-const DRIFT: f32 = 0.0001;
+const VARIANCE: f32 = 0.004;
+const DRIFT: f32 = 0.00005;
 
 /// Bayesian logistic regression on the last hidden layer, by an extended Kalman filter.
 #[derive(Clone, Debug)]
