@@ -26,8 +26,8 @@ use self::set::Set;
 pub(crate) use self::settings::Settings;
 use crate::{Algorithm, Context, Error, Learner, Strategy};
 
-/// Each level is an atom, so longer ranges are left to bisection.
-const MAX_LEVELS: u32 = 64;
+/// The priors know short ladders of levels only, so longer ones are left to bisection.
+const MAX_LEVELS: u32 = 16;
 /// How many of its latest questions the learner checks for being untestable.
 const REMEMBERED: usize = 8;
 /// The forecasts learn nothing from an untestable question. Once there are this many, and they are
