@@ -1,8 +1,8 @@
-//! Query counts, which do not depend on the machine. The baseline is dualize-and-advance in its
+//! Query counts. The baseline is dualize-and-advance in its
 //! better direction or, for a corpus named by `MBF_CORPUS`, the best peer in its manifest.
 //!
-//! `cargo bench --bench queries` prints learners by families. `-- uniform`, `-- jobs` and
-//! `-- ablation` print the other tables of `docs/auto.md`.
+//! `cargo bench --bench queries` prints learners by families. `-- uniform`, `-- jobs`,
+//! `-- ablation` and `-- time` print the other figures of `docs/auto.md`.
 
 use anyhow::Result;
 use mbf_benches::corpus;
@@ -32,11 +32,30 @@ fn main() -> Result<()> {
             FAMILIES.par_iter().flat_map_iter(draw).collect()
         }
     };
-    match (wants("jobs"), wants("ablation")) {
-        (true, _) => jobs(instances),
-        (_, true) => ablation(&instances),
-        _ => learners(&instances),
+    if wants("jobs") {
+        jobs(instances)
+    } else if wants("ablation") {
+        ablation(&instances)
+    } else if wants("time") {
+        time(&instances)
+    } else {
+        learners(&instances)
     }
+}
+
+/// The session's time for each query of `auto`, one function after another.
+fn time(instances: &[Instance]) -> Result<()> {
+    let mut times = Vec::new();
+    for instance in instances {
+        let start = std::time::Instant::now();
+        let queries = instance.queries(Algorithm::Auto, 1)?;
+        times.push(start.elapsed().as_secs_f64() * 1e3 / queries as f64);
+    }
+    times.sort_by(f64::total_cmp);
+    if let (Some(median), Some(most)) = (times.get(times.len() / 2), times.last()) {
+        println!("Milliseconds a query: median {median:.3}, at most {most:.3}");
+    }
+    Ok(())
 }
 
 /// Queries as multiples of the floor, by family and by size.
