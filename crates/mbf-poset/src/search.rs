@@ -1,6 +1,7 @@
 use std::fmt;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::dualize::{Step, Tree, is_last_outside, settle};
 use crate::{Knowledge, Point, Poset};
@@ -58,6 +59,8 @@ pub struct Search {
     tree: Option<Tree>,
     /// Word operations spent on earlier trees.
     spent: u64,
+    /// The work from which the next probe is due.
+    next_probe: u64,
     /// In an explicit poset: the true elements, and the next element to try.
     trues: Vec<u64>,
     cursor: usize,
@@ -138,11 +141,37 @@ impl Search {
             }
             if work - *polled.get_or_insert(work) > POLL_WORK {
                 polled = Some(work);
+                if let Some(leaf) = self.probe(knowledge, work) {
+                    self.given.push(leaf.clone());
+                    return Found::Point(leaf);
+                }
                 if interrupted() {
                     return Found::Interrupted;
                 }
             }
         }
+    }
+
+    /// The tree can be lost in dead ends while new leaves abound. So when it has long found none,
+    /// this climbs to a leaf in a scrambled order of variables, at a fraction of the tree's cost.
+    fn probe(&mut self, knowledge: &Knowledge, work: u64) -> Option<Point> {
+        let domain = knowledge.domain();
+        let mut point = domain.bottom();
+        if work < self.next_probe || knowledge.implies(&point, true) {
+            return None;
+        }
+        self.next_probe = work + (point.len() * (point.len() + self.seen) / 8) as u64;
+        let mut order: Vec<_> = (0..point.len()).collect();
+        order.sort_by_cached_key(|variable| FxBuildHasher.hash_one((variable, work, variable)));
+        for variable in order {
+            let mut too_high = domain.variables()[variable].level_count();
+            while too_high - point.level(variable) > 1 {
+                let level = too_high.midpoint(point.level(variable));
+                let higher = domain.close(point.with_level(variable, level), true);
+                if knowledge.implies(&higher, true) { too_high = level } else { point = higher }
+            }
+        }
+        (!self.falses.contains(&point) && !self.given.contains(&point)).then_some(point)
     }
 
     fn next_element<'a>(

@@ -35,8 +35,8 @@ impl Scout {
         self.choices.retain(|point| context.is_open(point));
         // Exponentially many points can lie above an unfinished walk, so look at only a few.
         for _ in self.choices.len()..CHOICES {
-            let found = self.search.next(&self.knowledge, &|| context.interrupted());
-            let Found::Point(point) = found else { break };
+            // A long search is not worth it: the answers in flight will change the question.
+            let Found::Point(point) = self.search.next(&self.knowledge, &|| true) else { break };
             self.choices.extend(Some(point).filter(|point| context.is_open(point)));
         }
         let risk = |point: &Point| -> u64 {
