@@ -174,6 +174,12 @@ impl Ledger {
         self.noise.map_or_else(|| tally.exact_verdict(), |noise| noise.verdict(tally, points))
     }
 
+    /// How many short votes the lead at this very point is worth. Only noise makes that matter.
+    pub(crate) fn short_votes(&mut self, point: &Point) -> u32 {
+        let tally = self.tally(point);
+        self.noise.map_or(u32::MAX, |noise| noise.lead(tally).1 / noise.leads(1).0)
+    }
+
     /// Why work must stop now, even in the middle of a search.
     pub(crate) fn interruption(&self) -> Option<Stop> {
         if self.cancel.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {

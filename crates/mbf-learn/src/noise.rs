@@ -9,8 +9,9 @@ const MAX_LEAD: f64 = 1e6;
 
 /// How an oracle errs, and so how often a point is asked. Calls must err independently.
 ///
-/// The search runs on short votes. Only the border points, which certify the result, are repeated
-/// until they are sure; if one of them turns, the search resumes without the wrong answer.
+/// The search runs on short votes. A point is asked again the longer it stays on the frontier, and
+/// the border points, which certify the result, until they are sure. If a vote turns, the search
+/// resumes without the wrong answer.
 ///
 /// ```
 /// use mbf_learn::{Domain, Noise, Session, from_fn};
@@ -80,16 +81,20 @@ impl Noise {
         Ok(Self { one_sided, rule: Rule::Stated { odds, risk: 1.0 - confidence } })
     }
 
-    /// Reads a vote. The risk is shared among all `points` that have been asked.
-    pub(crate) fn verdict(self, tally: Tally, points: usize) -> Verdict {
-        let (likely, sure) = match self.rule {
+    /// The leads of a short and of a sure vote. The risk is shared among all `points` asked.
+    pub(crate) fn leads(self, points: usize) -> (u32, u32) {
+        match self.rule {
             Rule::Repeats(count) => (count.div_ceil(3), count),
             Rule::Stated { odds, risk } => {
                 let lead = |error: f64| error.log(odds).ceil().clamp(1.0, MAX_LEAD) as u32;
                 (lead(SEARCH_ERROR), lead(risk / points as f64))
             }
-        };
-        let (value, lead) = self.lead(tally);
+        }
+    }
+
+    /// Reads a vote, when so many `points` have been asked.
+    pub(crate) fn verdict(self, tally: Tally, points: usize) -> Verdict {
+        let ((likely, sure), (value, lead)) = (self.leads(points), self.lead(tally));
         if lead >= sure {
             Verdict::Sure(value)
         } else if tally.untestable > tally.trues + tally.falses {

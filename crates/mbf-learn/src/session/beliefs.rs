@@ -93,21 +93,4 @@ impl Beliefs {
         let frontiers = [true, false].into_iter().flat_map(|value| self.working.frontier(value));
         frontiers.filter(|point| !ledger.verdict(point).is_final()).collect()
     }
-
-    /// The causes so far, and the false points that confirm them.
-    pub(super) fn causes_and_witnesses(&self) -> Vec<Point> {
-        let (sure, domain) = (self.sure(), self.working.domain());
-        let mut due = self.working.frontier(true);
-        due.retain(|point| self.working.is_border(point, true));
-        let falses = self.working.frontier(false);
-        let mut witnesses: Vec<Point> = Vec::new();
-        for cover in due.iter().flat_map(|cause| domain.covers(cause, false)) {
-            if !sure.implies(&cover, false) && !witnesses.iter().any(|w| cover.is_below(w)) {
-                let above = falses.iter().filter(|point| cover.is_below(point));
-                witnesses.extend(above.max_by_key(|point| point.weight()).cloned());
-            }
-        }
-        due.append(&mut witnesses);
-        due
-    }
 }

@@ -5,6 +5,7 @@ mod beliefs;
 mod causes;
 mod explorer;
 mod outcome;
+mod reviews;
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -16,6 +17,7 @@ use self::beliefs::Beliefs;
 use self::causes::CauseWatch;
 pub(crate) use self::explorer::Explorer;
 pub use self::outcome::Outcome;
+use self::reviews::Reviews;
 use crate::driver::{self, Callers, Inquiry};
 use crate::ledger::Ledger;
 use crate::noise::Verdict;
@@ -25,10 +27,6 @@ use crate::{
 
 /// So many untestable answers in a row end a run: the region may be too large to try whole.
 const PATIENCE: u32 = 1000;
-
-/// Under noise, the causes found so far are made sure after this many answers, and again each time
-/// the answers double. A run that is cut short then still has sure causes to show.
-const FIRST_CHECKPOINT: usize = 64;
 
 /// One effort to learn a monotone function. It hands out questions and keeps every answer.
 ///
@@ -60,7 +58,7 @@ pub struct Session {
     causes: CauseWatch,
     /// Points to ask before any new one, each while it is still needed.
     queue: VecDeque<(Point, Need)>,
-    checkpoint: usize,
+    reviews: Reviews,
     audited: bool,
     untestable_run: u32,
     stop: Stop,
@@ -73,6 +71,8 @@ enum Need {
     Value,
     /// Once its own answers agree with the beliefs.
     Check,
+    /// Once they agree, and are as clear as so many short votes.
+    Votes(u32),
     /// Once its own answers are sure.
     Proof,
 }
@@ -105,7 +105,7 @@ impl Session {
             explorer: Explorer::default(),
             causes: CauseWatch::default(),
             queue: VecDeque::new(),
-            checkpoint: FIRST_CHECKPOINT,
+            reviews: Reviews::default(),
             audited: false,
             untestable_run: 0,
             stop: Stop::Interrupted,
@@ -272,9 +272,9 @@ impl Session {
         if self.beliefs.conflict.is_some() {
             return Err(Stop::Conflict);
         }
-        if self.ledger.noise.is_some() && self.answers().len() >= self.checkpoint {
-            self.checkpoint = 2 * self.answers().len();
-            self.enqueue(Need::Proof, |session| session.beliefs.causes_and_witnesses());
+        while let Some((point, votes)) = self.reviews.next(&mut self.ledger, &self.beliefs.working)
+        {
+            self.queue.push_back((point, Need::Votes(votes)));
         }
         loop {
             if let Some(question) = self.next_queued() {
@@ -325,6 +325,7 @@ impl Session {
             let met = match need {
                 Need::Value => known.is_some(),
                 Need::Check => agrees,
+                Need::Votes(votes) => agrees && self.ledger.short_votes(&point) >= votes,
                 Need::Proof => false,
             };
             if !met && !verdict.is_final() {
@@ -385,9 +386,7 @@ impl Session {
         self.beliefs = Beliefs::new(&self.ledger);
         self.explorer = Explorer::default();
         self.causes.rewind();
-        if self.queue.drain(..).any(|(_, need)| need == Need::Proof) {
-            self.checkpoint = FIRST_CHECKPOINT;
-        }
+        self.queue.retain(|(_, need)| matches!(need, Need::Votes(_)));
         (self.sought, self.audited, self.stop) = (None, false, Stop::Interrupted);
         self.queue_ends();
         self.settle_sought();

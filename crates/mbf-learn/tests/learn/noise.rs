@@ -6,7 +6,7 @@ use crate::cases::Case;
 
 #[test]
 fn two_sided_noise_is_outvoted_on_any_domain() {
-    let noise = Noise::two_sided(0.1, 0.999).unwrap();
+    let noise = Noise::two_sided(0.1, 0.99999).unwrap();
     for case in (0..150).map(Case::new) {
         let builder = Session::builder(&case.domain).noise(noise).audit(Audit::Standard);
         let mut session = builder.start().unwrap();
@@ -53,6 +53,18 @@ fn an_early_wrong_answer_is_overturned() {
         let mut calls = 0..;
         session.run(from_fn(|x| (x[1] && x[7] || x[3]) != (calls.next() == Some(lie)))).unwrap();
         assert_eq!(session.function().unwrap().dnf(), "x3 or (x1 and x7)");
+    }
+}
+
+#[test]
+fn wrong_answers_among_many_variables_do_not_snowball() {
+    let (domain, noise) = (Domain::cube(200).unwrap(), Noise::two_sided(0.05, 0.9999).unwrap());
+    for seed in 0..8 {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let mut session = Session::builder(&domain).noise(noise).max_queries(1000).start().unwrap();
+        let oracle = from_fn(|x| (x[9] && x[90] || x[40] && x[150]) != rng.random_bool(0.05));
+        assert_eq!(session.run(oracle).unwrap(), Stop::Complete);
+        assert_eq!(session.function().unwrap().dnf(), "(x9 and x90) or (x40 and x150)");
     }
 }
 
