@@ -386,7 +386,9 @@ impl Session {
         self.beliefs = Beliefs::new(&self.ledger);
         self.explorer = Explorer::default();
         self.causes.rewind();
-        self.queue.retain(|(_, need)| matches!(need, Need::Votes(_)));
+        // What the dropped answer had superseded is back on the frontier, unreviewed.
+        self.reviews = Reviews::default();
+        self.queue.clear();
         (self.sought, self.audited, self.stop) = (None, false, Stop::Interrupted);
         self.queue_ends();
         self.settle_sought();

@@ -1,8 +1,8 @@
 //! Under noise, asking a point again because it has stayed on the frontier.
 //!
-//! A right answer is soon superseded, or else is on the border and needs repeats anyway. A wrong one
-//! is never superseded, and the work spent around it draws further wrong answers. So the longer a
-//! point lasts, the clearer its vote must be.
+//! A right answer is soon superseded, or else is on the border and needs repeats anyway. No right
+//! answer supersedes a wrong one, and the work spent around that draws further wrong answers. So the
+//! longer a point lasts, the clearer its vote must be.
 
 use mbf_poset::{Knowledge, Point};
 
