@@ -2,11 +2,14 @@
 //! better direction or, for a corpus named by `MBF_CORPUS`, the best peer in its manifest.
 //!
 //! `cargo bench --bench queries` prints learners by families. `-- uniform`, `-- jobs`,
-//! `-- ablation` and `-- time` print the other figures of `docs/auto.md`.
+//! `-- ablation` and `-- time` print the other figures of `docs/auto.md`, and `-- plot` redraws
+//! the README's picture.
+
+use std::path::Path;
 
 use anyhow::Result;
-use mbf_benches::corpus;
 use mbf_benches::families::{self, FAMILIES, Instance};
+use mbf_benches::{chart, corpus};
 use mbf_learn::fitting::{Part, Settings};
 use mbf_learn::{Algorithm, Strategy};
 use rayon::prelude::*;
@@ -36,11 +39,25 @@ fn main() -> Result<()> {
         jobs(instances)
     } else if wants("ablation") {
         ablation(&instances)
+    } else if wants("plot") {
+        plot(&instances)
     } else if wants("time") {
         time(&instances)
     } else {
         learners(&instances)
     }
+}
+
+fn plot(instances: &[Instance]) -> Result<()> {
+    let mut rows = Vec::new();
+    for family in instances.chunk_by(|a, b| a.family == b.family) {
+        let baseline = family.iter().map(|instance| instance.baseline).collect();
+        let bars = [counts(family, &Algorithm::Auto, 1)?, baseline].map(|queries| {
+            geometric_mean(family.iter().zip(queries).map(|(one, n)| n as f64 / one.floor as f64))
+        });
+        rows.push((family[0].family.replace('_', " "), bars));
+    }
+    chart::draw(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/figures/queries.svg"), &rows)
 }
 
 /// The session's time for each query of `auto`, one function after another.

@@ -2,6 +2,7 @@
 
 #![allow(missing_debug_implementations, reason = "this crate is not published")]
 
+pub mod chart;
 pub mod corpus;
 pub mod families;
 pub mod fit;
@@ -15,4 +16,6 @@ mod manual {
     struct Guide;
     #[doc = include_str!("../../docs/general.md")]
     struct General;
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
 }
