@@ -10,10 +10,15 @@ use serde::Serialize;
 
 /// Lends buffered standard output to `body`. A reader that has left, like `head`, is no error.
 pub(crate) fn write(body: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    deliver(body).map(drop)
+}
+
+/// Like [`write`](fn@write), and says whether the reader was still there.
+pub(crate) fn deliver(body: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<bool> {
     let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match body(&mut stdout).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => other.context("cannot write to standard output"),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        other => other.map(|()| true).context("cannot write to standard output"),
     }
 }
 

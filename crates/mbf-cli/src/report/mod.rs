@@ -105,8 +105,14 @@ impl ReportArgs {
         let saved = self.save.as_ref().map_or(Ok(()), |path| {
             save(&report, path, journal).with_context(|| format!("cannot write {}", path.display()))
         });
-        let printed =
-            if self.json { output::json(&report) } else { output::line(text().join("\n")) };
+        let printed = output::deliver(|out| {
+            if self.json {
+                serde_json::to_writer(&mut *out, &report)?;
+                writeln!(out)
+            } else {
+                writeln!(out, "{}", text().join("\n"))
+            }
+        });
         if let Some(error) = report.error {
             output::note(format!("error: {error}"));
         }
@@ -116,8 +122,15 @@ impl ReportArgs {
         if let Some(command) = &report.resume {
             output::note(format!("The answers are kept. To resume, run:\n  {command}"));
         }
-        saved.and(printed)?;
-        journal.filter(|_| kept.is_none()).inspect(|file| file.discard());
+        let is_out = saved.and(printed)? || self.save.is_some();
+        match journal.filter(|_| kept.is_none()) {
+            Some(file) if has_answers && !is_out => output::note(format!(
+                "Nothing read the result, so the answers are kept. To see it, run:\n  {}",
+                file.resume_command(domain)
+            )),
+            Some(file) => file.discard(),
+            None => {}
+        }
         Ok(status.into())
     }
 }

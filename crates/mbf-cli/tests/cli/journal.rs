@@ -157,3 +157,18 @@ fn two_hundred_kills_lose_no_answer() {
         }
     }
 }
+
+#[test]
+fn a_result_that_nobody_read_keeps_its_journal() {
+    let sandbox = Sandbox::new();
+    sandbox.test("until [ -e go ]; do sleep 0.01; done; ! on a");
+    let mut child = sandbox.start("learn --json --vars a,b -- sh test.sh {}");
+    drop(child.stdout.take());
+    sandbox.write("go", "");
+    let stderr = child.wait_with_output().unwrap().stderr;
+    let paid = sandbox.calls().len();
+    let again = sandbox.shell(String::from_utf8(stderr).unwrap().lines().last().unwrap());
+    assert_eq!(again.causes(), ["a"]);
+    assert_eq!(sandbox.calls().len(), paid);
+    assert!(sandbox.list("state/mbf").is_empty());
+}
