@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use mbf_poset::{Conflict, Error, Knowledge, Point};
 use rustc_hash::FxHashSet;
 
-use crate::Answer;
 use crate::ledger::Ledger;
 use crate::noise::Verdict;
+use crate::{Answer, Find};
 
 pub(super) struct Beliefs {
     /// What the learner sees. Under noise it rests on short votes.
@@ -85,12 +85,17 @@ impl Beliefs {
         }
     }
 
-    /// The frontier points whose votes are not sure. They alone decide the result.
-    pub(super) fn unproven(&self, ledger: &mut Ledger) -> Vec<Point> {
+    /// The frontier points whose votes are not sure. They alone decide the result, with the ends
+    /// if those told the direction.
+    pub(super) fn unproven(&self, ledger: &mut Ledger, find: Find) -> Vec<Point> {
         if ledger.noise.is_none() {
             return Vec::new();
         }
         let frontiers = [true, false].into_iter().flat_map(|value| self.working.frontier(value));
-        frontiers.filter(|point| !ledger.verdict(point).is_final()).collect()
+        let ends = (find == Find::Auto).then(|| [true, false].map(|up| ledger.domain.end(up)));
+        frontiers
+            .chain(ends.into_iter().flatten())
+            .filter(|point| !ledger.verdict(point).is_final())
+            .collect()
     }
 }

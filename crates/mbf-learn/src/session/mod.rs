@@ -294,8 +294,9 @@ impl Session {
             if let Some(stop) = waiting.or(unproven) {
                 return Err(stop);
             }
-            if !self.enqueue(Need::Proof, |session| session.beliefs.unproven(&mut session.ledger))
-                && !self.enqueue(Need::Check, Self::audit_points)
+            if !self.enqueue(Need::Proof, |session| {
+                session.beliefs.unproven(&mut session.ledger, session.find)
+            }) && !self.enqueue(Need::Check, Self::audit_points)
             {
                 let undecided = self.explorer.has_undecided(&self.beliefs.working);
                 return Err(if undecided { Stop::Skipped } else { Stop::Complete });

@@ -69,6 +69,16 @@ fn wrong_answers_among_many_variables_do_not_snowball() {
 }
 
 #[test]
+fn the_answers_of_a_finished_run_finish_another() {
+    let (domain, noise) = (Domain::cube(12).unwrap(), Noise::one_sided(0.5, 0.99).unwrap());
+    let start = || Session::builder(&domain).noise(noise).find(Find::Auto).start().unwrap();
+    let (mut first, mut second) = (start(), start());
+    first.run(from_fn(|x| x[1] && x[7] || x[3])).unwrap();
+    second.import(first.answers().to_vec()).unwrap();
+    assert_eq!((second.ask(), second.stop()), (None, Stop::Complete));
+}
+
+#[test]
 fn a_run_that_is_cut_short_shows_only_real_causes() {
     let (domain, noise) = (Domain::cube(60).unwrap(), Noise::two_sided(0.05, 0.999).unwrap());
     let mut rng = ChaCha8Rng::seed_from_u64(1);
