@@ -1,5 +1,6 @@
 //! Choosing the journal, amending it, and saying how to resume from it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{env, fs, io};
@@ -106,8 +107,12 @@ impl JournalArgs {
             ensure!(is_answered, "the journal has no answer at {}", domain.describe(point));
         }
         if self.retry_skipped {
-            let skipped = session.answers().iter().filter(|(_, said)| *said == Answer::Untestable);
-            points.extend(skipped.map(|(point, _)| point.clone()));
+            // Retracting takes every answer at a point, so one that also has real answers stays.
+            let (skipped, answered): (Vec<_>, Vec<_>) =
+                session.answers().iter().partition(|(_, said)| *said == Answer::Untestable);
+            let answered: HashSet<_> = answered.into_iter().map(|(point, _)| point).collect();
+            let skipped = skipped.into_iter().map(|(point, _)| point);
+            points.extend(skipped.filter(|point| !answered.contains(point)).cloned());
         }
         points.iter().try_for_each(|point| session.retract(point).map(drop))?;
         Ok(())
