@@ -1,6 +1,7 @@
 //! The lines of a journal: a word, a JSON value, and the CRC-32 of those two in hexadecimal.
 
 use std::collections::BTreeMap;
+use std::fmt::{Display, Write};
 
 use mbf_poset::{Domain, Point};
 use serde_json::{Value, json};
@@ -17,7 +18,7 @@ const WORDS: [(&str, Option<Answer>); 4] = [
     ("retract", None),
 ];
 
-fn seal(word: &str, value: &Value) -> String {
+fn seal(word: &str, value: &impl Display) -> String {
     let body = format!("{word} {value}");
     format!("{body} {:08x}\n", crc32fast::hash(body.as_bytes()))
 }
@@ -56,7 +57,7 @@ impl Line {
             return Some(if version > VERSION {
                 Self::Newer(version)
             } else {
-                Self::Header(Header(value))
+                Self::Header(Header(json.into()))
             });
         }
         let &(_, answer) = WORDS.iter().find(|(known, _)| *known == word)?;
@@ -78,8 +79,8 @@ impl Record {
     }
 }
 
-/// The job that a journal belongs to. The order of the variables is no part of it.
-pub(super) struct Header(Value);
+/// The job that a journal belongs to, as JSON text. The order of the variables is no part of it.
+pub(super) struct Header(String);
 
 impl Header {
     pub(super) fn new(domain: &Domain, tags: &BTreeMap<String, String>) -> Self {
@@ -88,7 +89,7 @@ impl Header {
         for rule in domain.rules() {
             requires[rule.variable].push((name(rule.required), rule.required_level));
         }
-        let mut variables = BTreeMap::new();
+        let mut entries = Vec::new();
         for ((i, variable), mut requires) in domain.variables().iter().enumerate().zip(requires) {
             let mut entry = json!({});
             if !variable.is_switch() {
@@ -103,10 +104,17 @@ impl Header {
                 requires.dedup();
                 entry["requires"] = json!(requires);
             }
-            variables.insert(variable.name(), entry);
+            entries.push((variable.name(), entry));
         }
+        // One JSON value for 100,000 variables would delay the first question by 0.1 s.
+        entries.sort_by_key(|&(name, _)| name);
+        let mut variables = String::new();
+        for (name, entry) in entries {
+            _ = write!(variables, "{}:{entry},", json!(name));
+        }
+        variables.pop();
         let key = if domain.poset().is_some() { "elements" } else { "variables" };
-        Self(json!({ "tags": tags, key: variables, "version": VERSION }))
+        Self(format!(r#"{{"tags":{},"{key}":{{{variables}}},"version":{VERSION}}}"#, json!(tags)))
     }
 
     pub(super) fn line(&self) -> String {
@@ -115,10 +123,15 @@ impl Header {
 
     /// The first thing in which the two differ.
     pub(super) fn difference(&self, other: &Self) -> Option<String> {
-        if ["variables", "elements"].iter().any(|key| self.0[key] != other.0[key]) {
+        if self.0 == other.0 {
+            return None;
+        }
+        let [ours, theirs] =
+            [self, other].map(|header| header.0.parse::<Value>().unwrap_or_default());
+        if ["variables", "elements"].iter().any(|key| ours[key] != theirs[key]) {
             return Some("variables".into());
         }
-        let (ours, theirs) = (&self.0["tags"], &other.0["tags"]);
+        let (ours, theirs) = (&ours["tags"], &theirs["tags"]);
         let mut keys =
             [ours, theirs].into_iter().filter_map(Value::as_object).flat_map(|t| t.keys());
         keys.find(|key| ours[key] != theirs[key]).cloned()
