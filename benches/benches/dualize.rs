@@ -34,9 +34,9 @@ fn berge(function: &MonotoneFn) -> Vec<Point> {
 
 fn dualization(criterion: &mut Criterion) {
     let inputs = [
-        ("random, small", random_function(30, 50, 12), true),
+        ("random, small", random_function(26, 40, 12), true),
         ("ring, small", ring(30), true),
-        ("random, large", random_function(50, 500, 25), false),
+        ("random, large", random_function(40, 300, 28), false),
         ("ring, large", ring(50), false),
     ];
     for (name, function, is_small) in inputs {
@@ -86,7 +86,7 @@ fn truth_tables(criterion: &mut Criterion) {
 fn own_time(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("dualize-advance own time");
     let inputs = [
-        ("30 variables", random_function(30, 50, 12)),
+        ("30 variables", random_function(26, 40, 12)),
         ("100,000 variables", random_function(100_000, 3, 2)),
     ];
     for (name, function) in inputs {
