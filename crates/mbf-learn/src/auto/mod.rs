@@ -48,6 +48,7 @@ impl Strategy for Settings {
             encoding,
             planner,
             read: 0,
+            ends: Vec::new(),
             recent: VecDeque::new(),
             untestable: 0,
             successor: None,
@@ -60,6 +61,9 @@ struct Auto {
     planner: Planner,
     /// How many answers the planner has seen.
     read: usize,
+    /// A true top and a false bottom that the session asked before all else. The priors know no
+    /// such start, so the planner hears of each only when it would ask it.
+    ends: Vec<(Point, bool)>,
     /// The latest questions, newest first.
     recent: VecDeque<Point>,
     /// How many older questions were untestable.
@@ -77,7 +81,11 @@ impl Learner for Auto {
             return successor.propose(context);
         }
         for (point, value) in &answers[self.read..] {
-            self.planner.observe(self.encoding.set(point), usize::from(*value), &mut ());
+            if self.recent.is_empty() && *point == context.domain().end(*value) {
+                self.ends.push((point.clone(), *value));
+            } else {
+                self.planner.observe(self.encoding.set(point), usize::from(*value), &mut ());
+            }
         }
         self.read = answers.len();
 
@@ -94,9 +102,15 @@ impl Learner for Auto {
             .map(|point| self.encoding.set(point))
             .collect();
         let mut session = SessionView { context, encoding: &self.encoding, shunned };
-        let point = self.encoding.point(&self.planner.choose(&mut session, &mut ())?);
-        self.recent.push_front(point.clone());
-        Some(point)
+        loop {
+            let set = self.planner.choose(&mut session, &mut ())?;
+            let point = self.encoding.point(&set);
+            let Some(slot) = self.ends.iter().position(|(end, _)| *end == point) else {
+                self.recent.push_front(point.clone());
+                return Some(point);
+            };
+            self.planner.observe(set, usize::from(self.ends.remove(slot).1), &mut ());
+        }
     }
 }
 

@@ -98,3 +98,13 @@ fn scattered_untestable_points_hide_no_cause_that_can_be_confirmed() {
     assert_eq!(session.run(oracle).unwrap(), Stop::Complete);
     assert_eq!(session.function().unwrap().dnf(), "(x3 and x8) or (x3 and x21)");
 }
+
+#[test]
+fn asking_the_ends_first_costs_at_most_those_two() {
+    let queries = |find| {
+        let mut session = Session::builder(&Domain::cube(14).unwrap()).find(find).start().unwrap();
+        session.run(mbf_learn::from_fn(|x| (0..7).any(|i| x[2 * i] && x[2 * i + 1]))).unwrap();
+        session.counts().queries
+    };
+    assert!(queries(mbf_learn::Find::Auto) <= queries(mbf_learn::Find::True) + 2);
+}
