@@ -69,9 +69,7 @@ pub struct Session {
 enum Need {
     /// Once it is classified.
     Value,
-    /// Once its own answers agree with the beliefs.
-    Check,
-    /// Once they agree, and are as clear as so many short votes.
+    /// Once its own answers agree with the beliefs, as clearly as so many short votes.
     Votes(u32),
     /// Once its own answers are sure.
     Proof,
@@ -148,7 +146,7 @@ impl Session {
         self.untestable_run =
             if answer == Answer::Untestable { self.untestable_run + 1 } else { 0 };
         if self.ledger.noise.is_some() {
-            let need = if self.sought.is_some() { Need::Check } else { Need::Proof };
+            let need = if self.sought.is_some() { Need::Votes(1) } else { Need::Proof };
             self.queue.push_back((point.clone(), need));
         }
         match self.sought {
@@ -177,7 +175,7 @@ impl Session {
     /// Gives back a question whose call failed. It counts as a query, and is asked again.
     pub fn abandon(&mut self, point: &Point) {
         if self.ledger.abandon(point) {
-            self.queue.push_front((point.clone(), Need::Check));
+            self.queue.push_front((point.clone(), Need::Votes(1)));
         }
     }
 
@@ -296,7 +294,7 @@ impl Session {
             }
             if !self.enqueue(Need::Proof, |session| {
                 session.beliefs.unproven(&mut session.ledger, session.find)
-            }) && !self.enqueue(Need::Check, Self::audit_points)
+            }) && !self.enqueue(Need::Votes(1), Self::audit_points)
             {
                 let undecided = self.explorer.has_undecided(&self.beliefs.working);
                 return Err(if undecided { Stop::Skipped } else { Stop::Complete });
@@ -325,7 +323,6 @@ impl Session {
             let agrees = matches!(verdict, Verdict::Likely(said) if Some(Some(said) == self.sought) == known);
             let met = match need {
                 Need::Value => known.is_some(),
-                Need::Check => agrees,
                 Need::Votes(votes) => agrees && self.ledger.short_votes(&point) >= votes,
                 Need::Proof => false,
             };
@@ -358,7 +355,7 @@ impl Session {
     fn queue_ends(&mut self) {
         let (count, need) = match self.find {
             Find::Auto => (2, Need::Proof),
-            _ => (self.audit.ends(), Need::Check),
+            _ => (self.audit.ends(), Need::Votes(1)),
         };
         let ends = [true, false].into_iter().take(count).map(|up| self.ledger.domain.end(up));
         self.queue.extend(ends.map(|point| (point, need)));
