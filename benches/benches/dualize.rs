@@ -1,7 +1,6 @@
 //! Dualization, the checker, evaluation, truth tables and the own time of `dualize-advance`.
 
 use std::hint::black_box;
-use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use mbf_learn::{Algorithm, Session, from_fn};
@@ -108,10 +107,7 @@ fn own_time(criterion: &mut Criterion) {
 
 criterion_group! {
     name = benches;
-    config = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1));
+    config = mbf_benches::brief_runs();
     targets = dualization, evaluation, truth_tables, own_time
 }
 criterion_main!(benches);

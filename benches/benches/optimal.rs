@@ -1,7 +1,5 @@
 //! The exact solver, counting and canonical forms, each beside the baseline that its group names.
 
-use std::time::Duration;
-
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use mbf_optimal::{Solver, library};
 use mbf_poset::{Domain, Poset};
@@ -71,10 +69,7 @@ fn isomorphism(criterion: &mut Criterion) {
 
 criterion_group! {
     name = benches;
-    config = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1));
+    config = mbf_benches::brief_runs();
     targets = solve, count, isomorphism
 }
 criterion_main!(benches);

@@ -5,7 +5,6 @@
 #![allow(missing_docs)]
 
 use std::hint::black_box;
-use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use mbf_learn::sample::{Count, Sequential, Uniform};
@@ -112,10 +111,7 @@ fn learn(criterion: &mut Criterion) {
 
 criterion_group! {
     name = benches;
-    config = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1));
+    config = mbf_benches::brief_runs();
     targets = draws, count, learn
 }
 criterion_main!(benches);

@@ -9,6 +9,18 @@ pub mod fit;
 pub mod recount;
 pub mod training;
 
+use std::time::Duration;
+
+use criterion::Criterion;
+
+/// Few and short samples, so that a benchmark with many cases ends within a minute or so.
+pub fn brief_runs() -> Criterion {
+    Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(200))
+        .measurement_time(Duration::from_secs(1))
+}
+
 /// The examples in the manual run here, since a published crate cannot reach these files.
 #[cfg(doctest)]
 mod manual {
