@@ -17,7 +17,7 @@ const MAX_WIDTH: usize = 200;
 static SIGNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
     [
         r"^E  |^[\w.]*(Error|Exception)(:|$)|^[a-z_][\w.]*\.[A-Z][a-z]\w*: |(?i:\b(error|fatal|panic)(\[\w+\])?:)|panicked at|Assertion.*failed|undefined reference|Segmentation fault",
-        r"(?i)\b(errors?|fail(ed|s|ure)?|cannot|denied|invalid|missing|no such|not found)\b",
+        r"(?i)\b(errors?|fail(ed|s|ure)?|cannot|denied|invalid|missing|must|no such|not found|unknown)\b",
     ]
     .map(built_in)
 });
@@ -93,9 +93,14 @@ impl Lines {
             let found = sign.find_iter(text).take(MAX_LINES - lines.len());
             lines.extend(found.map(|found| line_at(text, found.start())));
         }
-        let last = text.rsplit(is_line_end).filter(|line| !line.trim_ascii().is_empty());
+        let last = text.rsplit(is_line_end).filter(|line| has_words(line));
         self.last = last.take(MAX_LINES).map(|line| line_at(line, 0)).collect();
     }
+}
+
+/// A ruler or the margin of a code excerpt tells nothing.
+fn has_words(line: &[u8]) -> bool {
+    line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
 }
 
 fn is_line_end(byte: &u8) -> bool {

@@ -17,15 +17,17 @@ const MAX_COUNTED: usize = 1 << 16;
 pub(crate) fn cause(domain: &Domain, cause: &Point) -> String {
     let conditions = domain.conditions(cause, true);
     if conditions.is_empty() {
-        return "always (the empty set)".into();
+        return "always, even with nothing on".into();
     }
     super::formula::text(domain, &Formula::term(conditions), false)
 }
 
 /// A point in few words, however many variables there are.
 pub(crate) fn brief(domain: &Domain, point: &Point) -> String {
-    if domain.tokens(point).len() <= MAX_TOKENS {
-        return domain.describe(point);
+    match domain.tokens(point).len() {
+        0 => return "nothing on".into(),
+        1..=MAX_TOKENS => return domain.describe(point),
+        _ => {}
     }
     let variables = domain.variables();
     let is_low = |&i: &usize| point.level(i) + 1 < variables[i].level_count();
@@ -107,17 +109,22 @@ pub(crate) fn undecided(knowledge: &Knowledge, outcome: &Outcome, sought: Sought
         return lines;
     }
     if outcome.exhaustive && are_brief(domain, skipped) {
-        lines.extend(list(domain, "Undecided are exactly these skipped points:", skipped));
+        lines.extend(list(domain, "Only these skipped points are undecided:", skipped));
         return lines;
     }
     if outcome.exhaustive {
         let count = counted(skipped.len(), "skipped point");
-        lines.push(format!("Undecided is no more than {count}, which --json lists."));
+        lines.push(format!("All is decided but for {count}, which --json lists."));
         return lines;
     }
     let falses = [&outcome.maximal_false[..], &outcome.unconfirmed_false].concat();
     if outcome.stop != Stop::Enough {
-        lines.extend(known(domain, &format!("Known: {}", sought.clause(false)), &falses, false));
+        lines.extend(known(
+            domain,
+            &format!("It is known that {}", sought.clause(false)),
+            &falses,
+            false,
+        ));
     }
     match are_brief(domain, skipped) {
         true => lines.extend(list(domain, "Skipped:", skipped)),
@@ -129,7 +136,7 @@ pub(crate) fn undecided(knowledge: &Knowledge, outcome: &Outcome, sought: Sought
     });
     lines.push(match count {
         Some((0, _)) => "No point is undecided; only checks remain.".into(),
-        Some((open, size)) => format!("Undecided is all the rest: {open} of {size} points."),
+        Some((open, size)) => format!("That leaves {open} of the {size} points undecided."),
         None if !outcome.unconfirmed_true.is_empty() => return lines,
         None if outcome.complete_up_to.is_some() => "There may be larger causes.".into(),
         None => format!("There may be {other}causes of any size."),

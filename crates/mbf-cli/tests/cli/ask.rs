@@ -34,7 +34,8 @@ fn undo_asks_again_even_after_quit_and_resume() {
 #[test]
 fn a_skipped_case_stays_undecided() {
     let sandbox = Sandbox::new();
-    ask(&sandbox, "y s", "--vars a --save r").assert_prints("skipped points:\n  {}");
+    ask(&sandbox, "y s", "--vars a --save r")
+        .assert_prints("skipped points are undecided:\n  nothing on");
     assert_eq!(sandbox.mbf("eval r a ''").stdout, "yes\nundecided\n");
 }
 

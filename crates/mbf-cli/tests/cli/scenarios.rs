@@ -47,7 +47,9 @@ fn constant_outcomes_have_no_cause_or_the_empty_one() {
             [""]
         );
     }
-    sandbox.mbf("learn --vars a -- true {}").assert_prints("no cause, it passes everywhere");
+    let run = sandbox.mbf("learn --vars a -- true {}");
+    run.assert_prints("no cause, it passes everywhere");
+    assert_eq!(run.stderr.matches("it passes with everything on, and with nothing on").count(), 1);
     assert!(sandbox.list("tmp").is_empty());
 }
 
@@ -231,7 +233,7 @@ fn skipped_points_are_worked_around_or_listed() {
     assert_eq!(points(&result["minimal_true"]), ["a c"]);
     assert_eq!(points(&result["untestable"]), ["a b"]);
     let run = sandbox.mbf("learn --vars a,b,c --journal j -- sh test.sh {}");
-    run.assert_prints("Undecided are exactly these skipped points:\n  {a, b}\n");
+    run.assert_prints("Only these skipped points are undecided:\n  {a, b}\n");
 
     sandbox.test(AB_OR_AC);
     assert_eq!(sandbox.learn("--vars a,b,c --journal j --retry-skipped").causes(), ["a b", "a c"]);
@@ -249,7 +251,7 @@ fn budgets_give_partial_results() {
     sandbox.learn("--vars a,b,c,d --time-limit 1ns").stopped("budget");
     let run = sandbox.mbf("learn --vars a,b,c,d --max-queries 2 -- sh test.sh {}");
     run.assert_prints("Incomplete: the budget ran out");
-    run.assert_prints("14 of 16 points");
+    run.assert_prints("14 of the 16 points");
 }
 
 #[test]

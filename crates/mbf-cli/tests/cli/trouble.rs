@@ -36,7 +36,7 @@ fn an_exception_is_named_and_its_rules_can_be_applied() {
     sandbox.test("! { on b && ! on g; }");
     let run = in_words(&sandbox, "--fails-with a,b,c --save r.json");
     assert_eq!(run.status, Some(5));
-    run.assert_prints("Exception: it fails with b, but not once g is on.");
+    run.assert_prints("Exception: it seems that it fails with b, but not once g is on.");
     run.assert_prints("wherever it was tried:\n  b and not g\nSampled, not proved: ");
     assert_eq!(sandbox.mbf("eval r.json b b,g").stdout, "fail\npass\n");
 }

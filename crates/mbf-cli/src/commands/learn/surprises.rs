@@ -40,10 +40,11 @@ impl Surprises {
     pub(super) fn observe(&mut self, event: Event<'_>) {
         match event {
             Event::Answered { point, answer, .. } => {
-                self.ends
-                    .iter_mut()
-                    .filter(|end| end.0 == *point)
-                    .for_each(|end| end.1 = Some(answer));
+                if let Some(end) = self.ends.iter_mut().find(|end| end.0 == *point)
+                    && end.1.replace(answer).is_none()
+                {
+                    self.tell_of_equal_ends();
+                }
                 self.compare(point);
                 self.tell_of_other(point, answer);
             }
@@ -67,6 +68,20 @@ impl Surprises {
                  With {one}, it {first}\n  With {other}, it {symptom}"
             ));
         }
+    }
+
+    /// Most often the command is set up wrongly, and many calls would be lost on it.
+    fn tell_of_equal_ends(&self) {
+        let [(_, low), (_, high)] = self.ends;
+        let Some(value) = low.filter(|_| low == high).and_then(Answer::value) else { return };
+        let clause = |value| Words::Command.seeking(true).clause(value);
+        self.progress.note(&format!(
+            "note: {} with everything on, and with nothing on too. The run now looks for a point \
+             where {}, which can take many calls. If you expected otherwise, press Ctrl-C and check \
+             the command.",
+            clause(value),
+            clause(!value)
+        ));
     }
 
     fn tell_of_other(&mut self, point: &Point, answer: Answer) {

@@ -21,7 +21,8 @@ pub(super) fn news(domain: &Domain, sought: Sought, event: Event<'_>) -> Option<
             sought.clause(true)
         ),
         Event::Exception(rule) => format!(
-            "Exception: {}. Going on to learn the rules with their exceptions.",
+            "Exception: it seems that {}. So no list of causes holds, and the run goes on to learn \
+             rules with their exceptions.",
             exception(domain, sought, rule)
         ),
         Event::Untestable(term) => {
@@ -111,7 +112,7 @@ pub(super) fn rules(ending: &Ending, dnf: &Dnf, guarantee: Guarantee, cost: &str
     let mut lines = Vec::new();
     if let Some(conflict) = &outcome.conflict {
         let [low, high] = text::conflict(&outcome.domain, ending.sought, conflict);
-        lines.push(format!("The command is not monotone: {low}, but {high}."));
+        lines.push(format!("Turning more on can undo the outcome: {low}, but {high}."));
     }
     let rules = Vec::from_iter(dnf.terms().map(|term| words(&outcome.domain, &term)));
     lines.push(match (rules.len(), guarantee) {
