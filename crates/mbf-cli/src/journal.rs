@@ -40,19 +40,18 @@ pub(crate) const POINT_FILES: [&str; 2] = ["true.json", "false.json"];
 #[derive(clap::Args)]
 #[command(next_help_heading = "Keeping answers")]
 pub(crate) struct JournalArgs {
-    /// Record every answer here, and resume from it [default: a new file in the state folder,
-    /// removed on completion]
+    /// Record every answer in this file, and resume from it [default: a new file in
+    /// ~/.local/state/mbf, which is removed once the result is complete]
     #[arg(long, value_name = "FILE")]
     journal: Option<PathBuf>,
-    /// Record nothing
+    /// Record no answers, so that the run cannot be resumed
     #[arg(long, conflicts_with = "journal")]
     no_journal: bool,
     /// Something else that the answers depend on, such as a revision; a journal with another tag
     /// is refused
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     tag: Option<String>,
-    /// Accept a journal that was made for other variables, another command, other meanings or
-    /// another tag
+    /// Use the journal's answers although the variables, command, options or tag have changed
     #[arg(long, requires = "journal")]
     adopt_journal: bool,
     /// Take back the answer at a point, given as a,b or as a JSON array; may be repeated
@@ -64,7 +63,8 @@ pub(crate) struct JournalArgs {
     /// Take back every "skip", so that those points may be asked again
     #[arg(long, requires = "journal")]
     retry_skipped: bool,
-    /// Earlier experiments: a column for each variable, and one named result; may be repeated
+    /// Add earlier answers from a table with a column for each variable, and one named "result";
+    /// may be repeated
     #[arg(long, value_name = "FILE.csv")]
     import: Vec<PathBuf>,
 }

@@ -24,9 +24,13 @@ pub use self::journal::{discard_journal, new_journal};
 pub use self::output::file as write_file;
 pub use self::report::reading::Reading;
 
+const START: &str = "\
+Start with `mbf learn -h`. The commands from dualize to paper are for the study of monotone
+Boolean functions.";
+
 /// Finds every minimal cause of a failure, in as few test runs as possible.
 #[derive(Parser)]
-#[command(name = "mbf", version)]
+#[command(name = "mbf", version, after_help = START)]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,

@@ -4,27 +4,31 @@ use mbf_learn::{Algorithm, Audit, Builder, Domain, Session};
 
 use crate::input::one_of;
 
+/// Headings in the help.
+pub(crate) const STOPPING: &str = "Stopping early";
+pub(crate) const KNOWN: &str = "What you already know";
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub(crate) struct SearchArgs {
-    /// Who chooses the questions [default: auto]
+    /// Stop once every cause of up to K variables has been found
+    #[arg(long, value_name = "K", help_heading = STOPPING)]
+    pub(crate) max_size: Option<usize>,
+    /// Stop once N causes have been found
+    #[arg(long, value_name = "N", help_heading = STOPPING)]
+    pub(crate) max_causes: Option<usize>,
+    /// Stop after N calls or questions; answers from the journal do not count
+    #[arg(long, value_name = "N", help_heading = STOPPING)]
+    max_queries: Option<u64>,
+    /// Suspect the variables with names like this one, such as the tests beside a failing test
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true, help_heading = KNOWN)]
+    near: Vec<String>,
+    /// The algorithm that chooses which point to try next [default: auto]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     #[arg(value_parser = one_of(Algorithm::ALL, Algorithm::name))]
     learner: Option<Algorithm>,
-    /// Stop once all causes of up to K variables are found and proved to be all
-    #[arg(long, value_name = "K")]
-    pub(crate) max_size: Option<usize>,
-    /// Stop at N confirmed causes
-    #[arg(long, value_name = "N")]
-    pub(crate) max_causes: Option<usize>,
-    /// Suspect the variables that are named like this, such as the tests beside a failing test
-    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    near: Vec<String>,
-    /// Stop after this many calls; answers from the journal are free
-    #[arg(long, value_name = "N")]
-    max_queries: Option<u64>,
-    /// The most extra calls that check for flakiness, exceptions and changes; 0 turns every check
-    /// off [default: about 30]
+    /// The most extra calls that check whether the command is flaky, has exceptions or has changed;
+    /// 0 turns these checks off [default: about 30]
     #[arg(long, value_name = "N")]
     pub(crate) audit: Option<usize>,
 }

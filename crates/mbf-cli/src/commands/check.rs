@@ -10,6 +10,7 @@ use mbf_learn::{Oracle, Outcome, Point, Recheck, RunError, Saved, Stop, try_from
 use serde_json::json;
 
 use super::learn::noise::NoiseArgs;
+use super::shorten_help;
 use crate::input::saved::{check_predicts, read_saved};
 use crate::interrupt::INTERRUPTED;
 use crate::oracle::{CommandArgs, Harness, VersionArgs};
@@ -22,16 +23,18 @@ const EXAMPLE: &str = "\
 Example:
   mbf check result.json -- ./test.sh {}
 
-Give the options for running the command that `mbf learn` had.
+Run the command with the same options as in `mbf learn`, such as --timeout and --on-status.
 
-Exit status: 0 nothing changed, 1 error, 2 usage, 4 skipped, 6 oracle error, 7 changed,
-130 interrupted.";
+Exit status: 0 nothing changed, 1 bad input, 2 bad options, 4 some points were skipped,
+6 a call gave no answer, 7 the command changed, 130 interrupted.";
+
+const USUAL_OPTIONS: &[&str] = &["json", "good", "bad", "jobs", "timeout", "fail_matching"];
 
 #[derive(clap::Args)]
+#[command(mut_args(|arg| shorten_help(USUAL_OPTIONS, arg)))]
 #[command(after_help = EXAMPLE, override_usage = "mbf check <RESULT> [OPTIONS] -- <COMMAND>...")]
 pub(crate) struct Args {
     /// A result from --save or --json
-    #[arg(help_heading = "Arguments")]
     result: PathBuf,
     /// Print what changed as one JSON object
     #[arg(long)]

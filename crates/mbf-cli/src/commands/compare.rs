@@ -37,7 +37,7 @@ pub(crate) struct Args {
     /// Where the functions come from [default: the sound choice for the domain]
     #[arg(long, value_parser = one_of(Method::ALL, Method::name))]
     method: Option<Method>,
-    /// Threads; 0 is one for each core
+    /// Threads to use; 0 is one for each core
     #[arg(long, value_name = "N", default_value_t = 0)]
     threads: usize,
     /// Print one JSON object

@@ -21,6 +21,7 @@ use anyhow::Result;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// Find every minimal set of variables that makes a command fail
+    #[command(long_about = learn::ABOUT)]
     Learn(Box<learn::Args>),
     /// Find the rules behind a person's yes-or-no judgements
     Ask(Box<ask::Args>),
@@ -28,11 +29,13 @@ pub(crate) enum Command {
     Check(Box<check::Args>),
     /// Show a saved result as a short formula, rank its variables and find the smallest fix
     Explain(explain::Args),
-    /// Answer for new cases from a saved result
+    /// Predict the outcome of new cases from a saved result
     Eval(eval::Args),
-    /// Draw a small saved result as a Hasse diagram, in DOT
+    /// Draw every point of a small saved result, for Graphviz
     Diagram(diagram::Args),
-    /// Draw random monotone functions, exactly uniformly by default
+    /// List or count the minimal sets that share an element with every set in a file
+    Dualize(dualize::Args),
+    /// Generate random monotone functions, by default all equally likely
     Sample(sample::Args),
     /// Count the monotone functions, exactly or with an error bar
     Count(count::Args),
@@ -40,12 +43,16 @@ pub(crate) enum Command {
     Compare(compare::Args),
     /// Prove the least mean number of queries on a small cube or poset
     Optimal(optimal::Args),
-    /// List or count the minimal sets that meet every set of a file
-    Dualize(dualize::Args),
     /// Recompute the tables and figures of Torvik and Triantaphyllou (2000)
     Paper(paper::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+}
+
+/// Leaves all but the `usual` options to `--help`, so that `-h` stays short.
+fn shorten_help(usual: &[&str], arg: clap::Arg) -> clap::Arg {
+    let is_usual = arg.is_positional() || usual.contains(&arg.get_id().as_str());
+    arg.hide_short_help(!is_usual)
 }
 
 impl Command {

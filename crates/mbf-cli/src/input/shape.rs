@@ -19,10 +19,10 @@ pub(crate) struct ShapeArgs {
     /// Variables with these numbers of levels
     #[arg(long, value_name = "L1,L2", value_delimiter = ',')]
     grid: Option<Vec<u32>>,
-    /// Variables with levels and "requires" rules, in TOML
+    /// A TOML or JSON file of variables, which may have levels and require each other
     #[arg(long, value_name = "FILE")]
     space: Option<PathBuf>,
-    /// An explicit poset: lines `a < b`, or a lone name
+    /// A file of ordered items, in lines `a < b` or as lone names
     #[arg(long, value_name = "FILE")]
     poset: Option<PathBuf>,
 }

@@ -13,16 +13,16 @@ use crate::words::Words;
 #[group(required = true, multiple = false)]
 #[command(next_help_heading = "Variables (give one of these)")]
 pub(crate) struct SpaceArgs {
-    /// On/off variables, separated by commas
+    /// Names of things that can be on or off, separated by commas
     #[arg(long, value_name = "A,B,C", allow_hyphen_values = true)]
     vars: Option<String>,
-    /// On/off variables, a name a line
+    /// A file of such names, one on each line
     #[arg(long, value_name = "FILE")]
     vars_file: Option<PathBuf>,
-    /// Variables with levels and rules, in TOML or JSON
+    /// A TOML or JSON file of variables, which may have levels and require or exclude each other
     #[arg(long, value_name = "FILE")]
     space: Option<PathBuf>,
-    /// The elements of a partial order, in lines `a < b`; a point is one element
+    /// A file of ordered items, such as commits, in lines `a < b`; each point is one item
     #[arg(long, value_name = "FILE")]
     poset: Option<PathBuf>,
 }

@@ -23,18 +23,21 @@ use crate::interrupt::on_interrupt;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running the command")]
 pub(crate) struct CommandArgs {
-    /// The test. `{}` becomes an argument for each variable that is on, `{,}` their names with
-    /// commas, and `{file}` the path of a file that lists them. Exit status 0 is a pass, 1 to 124 a fail, 125 untestable
-    #[arg(last = true, required = true, help_heading = "Arguments")]
+    /// The command to test. Its exit status is 0 for a pass, 1 to 124 for a fail, and 125 to skip.
+    /// It gets the variables that are on in place of one of these:
+    ///   {}      an argument for each
+    ///   '{,}'   their names, joined by commas
+    ///   {file}  the path of a file with a name on each line
+    #[arg(last = true, required = true, help_heading = None, verbatim_doc_comment)]
     pub(crate) command: Vec<String>,
-    /// Calls in flight; each finds its number from 1 to N in MBF_JOB
+    /// Run N calls at once; each finds its number, from 1 to N, in $MBF_JOB
     #[arg(long, short, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(super) jobs: u16,
     /// Keep the output of every call here [default: the last of each outcome, in a temporary folder]
     #[arg(long, value_name = "DIR")]
     log_dir: Option<PathBuf>,
-    /// Let the command print to standard error instead
+    /// Show the command's output on standard error, and keep none of it
     #[arg(long, conflicts_with = "log_dir")]
     pub(crate) show_output: bool,
     #[command(flatten)]

@@ -74,13 +74,14 @@ impl Display for NoMeaning {
 #[derive(Clone, Parser)]
 #[command(next_help_heading = "What counts as a fail")]
 pub(crate) struct Meanings {
-    /// Start the command once; it reads a JSON array a line, and prints pass, fail or skip
+    /// Start the command only once; it reads each point as a line of JSON, and replies with a line
+    /// that says pass, fail or skip
     #[arg(long, help_heading = "Running the command")]
     pub(super) stream: bool,
-    /// End a call, with all its processes, after this long: 90, 1.5s, 10m, 2h
+    /// Kill a call that takes longer than this, such as 90s or 10m
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     pub(super) timeout: Option<Duration>,
-    /// What a timeout means
+    /// What a timeout means; error stops the run
     #[arg(long, value_name = "MEANING", default_value = "error", requires = "timeout")]
     on_timeout: Meaning,
     /// What it means when a signal kills the command, or a shell says so with status 129 to 192
@@ -89,11 +90,11 @@ pub(crate) struct Meanings {
     /// What an exit status means, as in 255=fail or 2=error; may be repeated
     #[arg(long, value_name = "STATUS=MEANING", value_parser = parse_status, conflicts_with = "stream")]
     on_status: Vec<(u8, Meaning)>,
-    /// Hunt one failure: it counts only if the command's output matches this regular expression
+    /// Count a failure only if the output matches this regular expression
     #[arg(long, value_name = "REGEX", value_parser = pattern, allow_hyphen_values = true)]
     #[arg(conflicts_with = "stream")]
     pub(super) fail_matching: Option<Regex>,
-    /// What any other failure means
+    /// What a failure means that does not match --fail-matching
     #[arg(long, value_name = "MEANING", default_value = "skip", requires = "fail_matching")]
     on_other_failure: Meaning,
 }

@@ -16,10 +16,10 @@ const OWNER_ONLY: u32 = 0o600;
 
 #[derive(clap::Args)]
 pub(crate) struct VersionArgs {
-    /// A text file that works; the variables are its changes in --bad, and {file} is a mixture
+    /// A text file that works; each change from it to the --bad file is a variable
     #[arg(long, value_name = "FILE", requires = "bad", conflicts_with = "stream")]
     good: Option<PathBuf>,
-    /// The version of that file that fails
+    /// The version of that file that fails; {file} is the good one with some of the changes
     #[arg(long, value_name = "FILE", requires = "good")]
     bad: Option<PathBuf>,
 }

@@ -23,7 +23,7 @@ pub(crate) struct ReportArgs {
     /// Print the result as one JSON object
     #[arg(long)]
     pub(crate) json: bool,
-    /// Also write that object to a file, for `mbf explain`, `mbf eval` and `mbf diagram`
+    /// Save the result as JSON, for `mbf explain` and the other commands that read one
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 }

@@ -11,6 +11,7 @@ use mbf_learn::{Audit, Builder, Find, Stop};
 
 use self::interview::Interview;
 use self::prompt::Prompt;
+use super::shorten_help;
 use crate::input::space::SpaceArgs;
 use crate::journal::JournalArgs;
 use crate::output;
@@ -19,12 +20,17 @@ use crate::report::{ReportArgs, text};
 use crate::search::SearchArgs;
 use crate::words::Words;
 
-const AUDIT: &str = "The most cases to put again in case of a slip [default: a few]";
+const AUDIT: &str =
+    "The most cases to ask about twice, in order to catch a mistake [default: a few]";
 const EXAMPLE: &str = "\
 Example:
   mbf ask --vars 'steady income,savings,guarantor' --question 'Approve the loan?'";
 
+const USUAL_OPTIONS: &[&str] =
+    &["question", "vars", "vars_file", "space", "journal", "json", "save"];
+
 #[derive(clap::Args)]
+#[command(mut_args(|arg| shorten_help(USUAL_OPTIONS, arg)))]
 #[command(after_help = EXAMPLE, override_usage = "mbf ask <VARIABLES> [OPTIONS]")]
 #[command(mut_arg("audit", |audit| audit.help(AUDIT).long_help(AUDIT)))]
 pub(crate) struct Args {

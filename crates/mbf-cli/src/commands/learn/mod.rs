@@ -19,6 +19,7 @@ use self::general::GeneralArgs;
 use self::noise::NoiseArgs;
 use self::progress::Progress;
 use self::surprises::Surprises;
+use super::shorten_help;
 use crate::input::cases::parse_point;
 use crate::input::parse_duration;
 use crate::input::saved::read_saved;
@@ -30,7 +31,7 @@ use crate::output;
 use crate::report::ending::Ending;
 use crate::report::why::Why;
 use crate::report::{ReportArgs, text};
-use crate::search::SearchArgs;
+use crate::search::{KNOWN, STOPPING, SearchArgs};
 use crate::words::Words;
 
 const EXAMPLES: &str = "\
@@ -39,19 +40,25 @@ Examples:
   mbf learn --vars-file features.txt -- cargo check --no-default-features --features '{,}'
   mbf learn --good old.toml --bad new.toml -- ./server --check-config {file}
 
-Exit status: 0 complete or enough, 1 error, 2 usage, 3 budget, 4 skipped, 5 conflict,
-6 oracle error, 7 changed, 130 interrupted.";
+Exit status: 0 finished, 1 bad input, 2 bad options, 3 out of calls or time, 4 some points were
+skipped, 5 the causes have exceptions, 6 a call gave no answer, 7 the command changed,
+130 interrupted.";
 
-/// What `-h` shows. `--help` adds the rest.
-const USUAL_OPTIONS: [&str; 13] = [
-    "command",
+pub(super) const ABOUT: &str = "\
+Find every minimal set of variables that makes a command fail
+
+A variable is anything that can be on or off, such as a flag, a plugin or a test. mbf calls the
+command with different variables on, and reports the causes: the sets that make it fail and have
+nothing to spare. A point is one setting of all the variables.";
+
+const USUAL_OPTIONS: &[&str] = &[
     "vars",
     "vars_file",
     "space",
     "good",
     "bad",
     "max_size",
-    "fails_with",
+    "max_causes",
     "jobs",
     "timeout",
     "fail_matching",
@@ -60,10 +67,7 @@ const USUAL_OPTIONS: [&str; 13] = [
 ];
 
 #[derive(clap::Args)]
-#[command(mut_args(|arg| {
-    let is_usual = USUAL_OPTIONS.contains(&arg.get_id().as_str());
-    arg.hide_short_help(!is_usual)
-}))]
+#[command(mut_args(|arg| shorten_help(USUAL_OPTIONS, arg)))]
 #[command(after_help = EXAMPLES)]
 #[command(override_usage = "mbf learn <VARIABLES> [OPTIONS] -- <COMMAND>...")]
 #[command(mut_arg("good", |good| good.group("SpaceArgs")))]
@@ -74,20 +78,20 @@ pub(crate) struct Args {
     versions: VersionArgs,
     #[command(flatten)]
     search: SearchArgs,
-    /// Which outcome comes from turning things on; auto tries both ends
+    /// The outcome to find causes for; auto takes the one that turning everything on brings about
     #[arg(long, value_name = "OUTCOME", default_value = "auto")]
     find: Outcome,
-    /// An earlier result, from --save or --json, to take as a guess; all of it is tested anew
-    #[arg(long, value_name = "RESULT")]
+    /// A saved result to take as a first guess; all of it is tested again
+    #[arg(long, value_name = "RESULT", help_heading = KNOWN)]
     from: Option<PathBuf>,
-    /// A point that is known to fail, as a,b or as a JSON array; may be repeated
-    #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
+    /// Variables that you have seen it fail with, as a,b or as a JSON array; may be repeated
+    #[arg(long, value_name = "POINT", allow_hyphen_values = true, help_heading = KNOWN)]
     fails_with: Vec<String>,
-    /// A point that is known to pass; may be repeated
-    #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
+    /// Variables that you have seen it pass with; may be repeated
+    #[arg(long, value_name = "POINT", allow_hyphen_values = true, help_heading = KNOWN)]
     passes_with: Vec<String>,
-    /// Start no new call after this long: 90, 10m, 2h
-    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    /// Start no new call once the whole run has taken this long, such as 90s, 10m or 2h
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, help_heading = STOPPING)]
     time_limit: Option<Duration>,
     #[command(flatten)]
     oracle: CommandArgs,

@@ -3,18 +3,18 @@
 use mbf_learn::{Error, Noise};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Flaky commands")]
+#[command(next_help_heading = "Flaky commands (noticed without these options, which save calls)")]
 pub(crate) struct NoiseArgs {
-    /// A fail is certain, but a pass counts only after K in a row
+    /// Believe a fail at once, and a pass only after K in a row
     #[arg(long, value_name = "K", group = "noise")]
     repeats: Option<u32>,
-    /// A fail is certain, but shows only in this share of runs or more, such as 0.2
+    /// Believe a fail at once; a failure shows in at least this share of calls, such as 0.2
     #[arg(long, value_name = "RATE", groups = ["noise", "rate"])]
     fail_rate: Option<f64>,
-    /// Either answer is wrong in up to this share of runs, such as 0.05
+    /// Both a pass and a fail can be wrong, in at most this share of calls, such as 0.05
     #[arg(long, value_name = "RATE", groups = ["noise", "rate"])]
     error_rate: Option<f64>,
-    /// The chance that the whole result is right, given the rate
+    /// How likely the whole result must be to be right, with --fail-rate or --error-rate
     #[arg(long, value_name = "P", default_value_t = 0.99, requires = "rate")]
     confidence: f64,
 }
