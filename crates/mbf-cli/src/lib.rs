@@ -12,6 +12,7 @@ mod plot;
 mod replace;
 mod report;
 mod search;
+mod status;
 mod words;
 
 use std::ffi::OsString;

@@ -103,6 +103,11 @@ impl Comparison {
         self.run_observed(|| ())
     }
 
+    /// How many times a learner will learn a function, at most.
+    pub fn max_runs(&self) -> u64 {
+        (self.survey.max_functions() as u64).saturating_mul(self.learners.len() as u64)
+    }
+
     /// Like [`run`](Self::run), and calls `progress` each time that a learner finishes a function.
     ///
     /// # Errors

@@ -2,6 +2,7 @@
 
 use std::f64::consts::LN_10;
 use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mbf_poset::{BigUint, Domain};
 use rand::SeedableRng;
@@ -77,15 +78,22 @@ impl Count {
     /// # Errors
     /// A cube has more than 20 variables, or another domain is too large to count exactly.
     pub fn of(domain: &Domain, seed: u64) -> Result<Self, Error> {
+        if Self::needs_estimate(domain) {
+            return Self::estimate(domain, None, seed);
+        }
         let variables = domain.variables().len();
         let (exact, method) = match (domain.is_cube(), variables) {
             (false, _) => (domain.count_functions()?, CountMethod::Computed),
             (true, ..=MAX_COMPUTED) => (dedekind(variables)?, CountMethod::Computed),
-            (true, ..=MAX_KNOWN) => (dedekind(variables)?, CountMethod::Published),
-            (true, _) => return Self::estimate(domain, None, seed),
+            (true, _) => (dedekind(variables)?, CountMethod::Published),
         };
         let log10 = ln_big(&exact) / LN_10;
         Ok(Self { log10, relative_error: 0.0, exact: Some(exact), effective_samples: None, method })
+    }
+
+    /// Whether the domain is a cube whose exact number nobody knows.
+    pub fn needs_estimate(domain: &Domain) -> bool {
+        domain.is_cube() && domain.variables().len() > MAX_KNOWN
     }
 
     /// An estimate for a cube from `samples` sequential draws, in O(samples · 2ⁿ) time on all
@@ -95,6 +103,19 @@ impl Count {
     /// # Errors
     /// The domain is not a cube of at most 20 variables, or `samples` is out of range.
     pub fn estimate(domain: &Domain, samples: Option<usize>, seed: u64) -> Result<Self, Error> {
+        Self::estimate_observed(domain, samples, seed, |_| ())
+    }
+
+    /// Like [`estimate`](Self::estimate), and shows `progress` the share of the draws that are done.
+    ///
+    /// # Errors
+    /// As for `estimate`.
+    pub fn estimate_observed(
+        domain: &Domain,
+        samples: Option<usize>,
+        seed: u64,
+        progress: impl Fn(f64) + Sync,
+    ) -> Result<Self, Error> {
         let sampler = Sequential::new(domain)?;
         let samples =
             samples.unwrap_or((200_000_000 >> domain.variables().len()).clamp(2000, 500_000));
@@ -104,15 +125,20 @@ impl Count {
             rng.set_stream(number as u64);
             rng
         };
+        let is_bridged = domain.variables().len() <= Uniform::MAX_CUBE;
+        let (done, due) = (AtomicUsize::new(0), samples * (1 + usize::from(is_bridged)));
+        let count_draw =
+            || progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / due as f64);
         let batches = parallel::map(0, (0..samples).step_by(BATCH), |start| {
             let (mut sampler, mut rng) = (sampler.clone(), stream(1 + start));
-            Vec::from_iter((start..samples).take(BATCH).map(|_| -sampler.draw_table(&mut rng)))
+            let draws = (start..samples).take(BATCH).map(|_| -sampler.draw_table(&mut rng));
+            Vec::from_iter(draws.inspect(|_| count_draw()))
         });
         let ln_weights = batches.concat();
         let (weights, ln_scale) = relative_weights(&ln_weights);
         let mean = Estimate::mean(weights.iter().copied());
         let ln_mean = ln_scale + mean.value.ln();
-        if domain.variables().len() > Uniform::MAX_CUBE {
+        if !is_bridged {
             return Ok(Self::estimated(ln_mean, &[mean], &weights, CountMethod::Sequential));
         }
 
@@ -123,6 +149,7 @@ impl Count {
             ln_weights.iter().map(|ln_weight| share(ln_weight - ln_mean)).collect();
         let weighted = Estimate::mean(shares.iter().copied());
         let uniform = uniform_mean(domain, samples, stream(0), &sampler, |ln_weight| {
+            count_draw();
             share(ln_mean - ln_weight)
         })?;
         let ln_count = ln_mean + (weighted.value / uniform.value).ln();

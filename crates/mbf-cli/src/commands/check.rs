@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use mbf_learn::general::Guarantee;
 use mbf_learn::{Oracle, Outcome, Point, Recheck, RunError, Saved, Stop, try_from_fn};
 use serde_json::json;
@@ -14,10 +13,10 @@ use super::shorten_help;
 use crate::input::saved::{check_predicts, read_saved};
 use crate::interrupt::INTERRUPTED;
 use crate::oracle::{CommandArgs, Harness, VersionArgs};
-use crate::output;
 use crate::report::text;
 use crate::report::why::{Case, Why};
 use crate::words::counted;
+use crate::{output, status};
 
 const EXAMPLE: &str = "\
 Example:
@@ -65,13 +64,11 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let points = recheck.pending().count();
     ensure!(points > 0, "{name} has no answer to check");
     let mut harness = Harness::new(&args.oracle, domain, versions.as_ref())?;
+    let bar = status::bar(format!("checking {}", counted(points, "point")), points as u64);
+    args.oracle.show_output.then(status::end);
     let error =
-        ask(&mut recheck, &harness, !args.oracle.show_output).err().map(|error| match error {
-            RunError::Oracle { point, source } => {
-                format!("with {}: {source}", text::brief(domain, &point))
-            }
-            other => other.to_string(),
-        });
+        ask(&mut recheck, &harness, || bar.inc(1)).err().map(|error| text::failure(domain, error));
+    drop(bar);
     let has_changed = recheck.fixed().chain(recheck.new_failures()).next().is_some();
     let (stop, status) = match &error {
         Some(_) if harness.is_interrupted() => ("interrupted", INTERRUPTED),
@@ -106,26 +103,21 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     Ok(status.into())
 }
 
+/// It calls `progress` after the first call at each point.
 fn ask(
     recheck: &mut Recheck,
     harness: &Harness,
-    status_line: bool,
+    progress: impl Fn() + Copy + Send,
 ) -> Result<(), RunError<anyhow::Error>> {
-    let bar = if status_line { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
-    let points = counted(recheck.pending().count(), "point");
-    let style =
-        ProgressStyle::with_template(&format!("{{elapsed_precise}} call {{pos}} for {points}"));
-    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-    let result = recheck.run_parallel(harness.jobs().into_iter().map(|mut job| {
-        let bar = &bar;
+    recheck.run_parallel(harness.jobs().into_iter().map(|mut job| {
+        let mut latest = None;
         try_from_fn(move |point| {
             ensure!(!harness.is_interrupted(), "interrupted");
-            bar.inc(1);
-            job.query(point)
+            let answer = job.query(point);
+            (latest.replace(point.clone()).as_ref() != Some(point)).then(progress);
+            answer
         })
-    }));
-    bar.finish_and_clear();
-    result
+    }))
 }
 
 fn lines(recheck: &Recheck, outcome: &Outcome, points: usize) -> Vec<String> {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use mbf_learn::sample::{Estimate, Method, Survey};
 use mbf_learn::{Algorithm, Comparison, Standing, Standings};
 use serde::Serialize;
@@ -13,8 +12,8 @@ use serde_json::{Value, json};
 
 use crate::input::one_of;
 use crate::input::shape::ShapeArgs;
-use crate::output;
 use crate::plot::{self, Panel, Series};
+use crate::{output, status};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -71,9 +70,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         );
         let survey = steered.seed(args.seed.unwrap_or(0)).threads(args.threads);
         let variables = survey.domain().variables().len();
-        let bar =
-            progress_bar(variables, survey.max_functions().saturating_mul(args.learners.len()))?;
         let comparison = Comparison::new(survey).algorithms(&args.learners);
+        let bar =
+            status::bar(format!("comparing learners for n = {variables}"), comparison.max_runs());
         rounds.insert(0, (variables, comparison.run_observed(|| bar.inc(1))?));
     }
     rounds.iter().for_each(warn_if_unsound);
@@ -102,14 +101,6 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         (Some(path), _) => plot::lines(path, &[share_of_points(&rounds)])?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// It shows on a terminal only, and clears itself.
-fn progress_bar(variables: usize, runs: usize) -> Result<ProgressBar> {
-    let style = ProgressStyle::with_template("n = {msg} {wide_bar} {pos}/{len} runs, {eta} left")?;
-    let bar = ProgressBar::new(runs as u64).with_style(style).with_message(variables.to_string());
-    bar.tick();
-    Ok(bar)
 }
 
 fn warn_if_unsound((variables, standings): &Round) {

@@ -7,7 +7,7 @@ use mbf_learn::sample::Count;
 use serde_json::json;
 
 use crate::input::shape::ShapeArgs;
-use crate::output;
+use crate::{output, status};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,10 +29,13 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let (domain, seed) = (args.shape.domain()?, args.seed.unwrap_or(0));
-    let count = if args.estimate || args.samples.is_some() {
-        Count::estimate(&domain, args.samples, seed)?
+    let count = if args.estimate || args.samples.is_some() || Count::needs_estimate(&domain) {
+        let bar = status::bar("estimating", status::FINE);
+        Count::estimate_observed(&domain, args.samples, seed, |share| {
+            status::set_share(&bar, share)
+        })?
     } else {
-        Count::of(&domain, seed)?
+        status::during("counting", || Count::of(&domain, seed))?
     };
     ensure!(
         count.exact.is_none() || args.seed.is_none(),

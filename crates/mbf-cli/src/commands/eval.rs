@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::input::cases::{Table, parse_point};
 use crate::input::saved::Predictor;
-use crate::output;
+use crate::{output, status};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,6 +26,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     if let Some(at) = args.points.iter().skip(1).position(|point| point == "--") {
         args.points.remove(at + 1);
     }
+    let _shown = status::spinner("predicting");
     let saved = Predictor::read(&args.result)?;
     if let Some(path) = &args.cases {
         let table = Table::read(path, &saved.outcome.domain)?;

@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use mbf_learn::Saved;
 
 use crate::input::saved::read_saved;
-use crate::output;
 use crate::report::reading::Reading;
 use crate::words::Words;
+use crate::{output, status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,10 +30,12 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let _shown = status::spinner("looking for a short formula and the smallest fix");
     let Saved { outcome, by_person, .. } = read_saved(&args.result)?;
     let sought = if by_person { Words::Person } else { Words::Command }.seeking(outcome.sought);
     let reading = Reading::new(outcome, |value| sought.clause(value))
         .with_context(|| format!("cannot explain {}", args.result.display()))?;
+    status::end();
     match (args.json, args.dot) {
         (true, _) => output::json(&reading.json())?,
         (_, true) => output::line(reading.dot().trim_end())?,

@@ -14,7 +14,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serializer;
 
 use crate::input::shape::ShapeArgs;
-use crate::output;
+use crate::{output, status};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -59,7 +59,9 @@ type Draws<'a> = Box<dyn Iterator<Item = Result<Draw, Error>> + 'a>;
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let domain = args.shape.domain()?;
-    let mut draws = draws(&args, &domain)?.take(args.count);
+    let draws = status::during("finding out how long a draw must mix", || draws(&args, &domain))?;
+    let bar = status::bar("drawing", args.count as u64);
+    let mut draws = draws.take(args.count).inspect(|_| bar.inc(1));
     // A method that cannot take the domain says so before anything is printed.
     let first = draws.next().transpose()?;
     let draws = first.map(Ok).into_iter().chain(draws).map(|draw| draw.map_err(io::Error::other));

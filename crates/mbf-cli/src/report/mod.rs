@@ -15,7 +15,7 @@ use mbf_learn::{Outcome, Saved, Stop};
 
 use self::ending::Ending;
 use crate::interrupt::INTERRUPTED;
-use crate::{output, replace};
+use crate::{output, replace, status};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Result")]
@@ -69,12 +69,14 @@ impl ReportArgs {
         report.resume = kept.filter(|_| !is_complete).map(|file| file.resume_command(domain));
         let saved = (self.save.as_ref())
             .map_or(Ok(()), |path| ending.save(path, serde_json::to_string(&report)? + "\n"));
+        let lines = (!self.json).then(text).unwrap_or_default();
+        status::end();
         let printed = output::deliver(|out| {
             if self.json {
                 serde_json::to_writer(&mut *out, &report)?;
                 writeln!(out)
             } else {
-                writeln!(out, "{}", [text(), ending.why.lines.clone()].concat().join("\n"))
+                writeln!(out, "{}", [lines, ending.why.lines.clone()].concat().join("\n"))
             }
         });
         if let Some(error) = report.error {

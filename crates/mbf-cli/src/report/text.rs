@@ -1,7 +1,7 @@
 //! Results for people.
 
 use mbf_learn::poset::Literal;
-use mbf_learn::{Conflict, Domain, Formula, Knowledge, Outcome, Point, Stop};
+use mbf_learn::{Conflict, Domain, Formula, Knowledge, Outcome, Point, RunError, Stop};
 
 use super::ending::Ending;
 use crate::words::{Sought, counted};
@@ -47,6 +47,14 @@ pub(crate) fn brief(domain: &Domain, point: &Point) -> String {
             format!("everything but {}", list(&low, &|i| at_least(i, point.level(i) + 1)))
         }
         _ => list(&on, &|i| at_least(i, point.level(i))),
+    }
+}
+
+/// The error that ended a run.
+pub(crate) fn failure(domain: &Domain, error: RunError<anyhow::Error>) -> String {
+    match error {
+        RunError::Oracle { point, source } => format!("with {}: {source}", brief(domain, &point)),
+        other => other.to_string(),
     }
 }
 

@@ -1,14 +1,12 @@
 //! Putting the cases, one after another.
 
-use std::io::{self, IsTerminal};
-
 use mbf_learn::{Answer, Error, Point, Session};
 
 use super::prompt::Prompt;
 use super::wording;
-use crate::output;
 use crate::report::text;
 use crate::words::Words;
+use crate::{output, status};
 
 const DOUBLE_CHECK: &str = "\nIn case an answer was a slip, a few cases now come once more.";
 const CUT_SHORT: &str = "The rules below rest on answers that were not all double-checked.";
@@ -38,6 +36,7 @@ impl Interview<'_> {
     /// Asks until the session stops or the person quits.
     pub(super) fn conduct(&mut self, experiments: Vec<(Point, Answer)>) -> Result<(), Error> {
         allow_conflict(self.session.import(experiments))?;
+        status::end();
         let (mut previous, mut replaced, mut was_repeat) = (None, 0, false);
         loop {
             let new_case = self.next_case()?;
@@ -65,7 +64,7 @@ impl Interview<'_> {
 
     /// Programs read the cases too, so only a terminal gets the progress and the marks.
     fn show(&self, point: &Point, previous: Option<&Point>, number: usize) {
-        let (knowledge, is_terminal) = (self.session.knowledge(), io::stderr().is_terminal());
+        let (knowledge, is_terminal) = (self.session.knowledge(), status::is_seen());
         let causes = || self.session.outcome().minimal_true.len();
         let progress = is_terminal.then(|| wording::progress(knowledge, causes()));
         let case = wording::case(knowledge.domain(), point, previous.filter(|_| is_terminal));

@@ -14,11 +14,11 @@ use self::prompt::Prompt;
 use super::shorten_help;
 use crate::input::space::SpaceArgs;
 use crate::journal::JournalArgs;
-use crate::output;
 use crate::report::ending::Ending;
 use crate::report::{ReportArgs, text};
 use crate::search::SearchArgs;
 use crate::words::Words;
+use crate::{output, status};
 
 const AUDIT: &str =
     "The most cases to ask about twice, in order to catch a mistake [default: a few]";
@@ -51,6 +51,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let domain = args.space.domain(Words::Person)?;
     args.report.check()?;
+    let _shown = status::spinner("reading what is known so far");
     let experiments = args.journal.experiments(&domain, Words::Person)?;
     let prompt = Prompt::new()?;
     let builder =

@@ -119,6 +119,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         None => args.space.domain(Words::Command)?,
     };
     args.report.check()?;
+    let progress = Progress::new(&domain, args.report.json, &args.search);
     let mut experiments = args.journal.experiments(&domain, Words::Command)?;
     for (points, answer) in [(&args.fails_with, Answer::True), (&args.passes_with, Answer::False)] {
         for text in points {
@@ -126,19 +127,18 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         }
     }
     let mut harness = Harness::new(&args.oracle, &domain, versions.as_ref())?;
-    let progress = Progress::new(&domain, args.report.json, !args.oracle.show_output, &args.search);
     let (mut session, mut journal) = args.start(&domain, &harness, progress.clone())?;
-    let result = progress.during(|| {
-        match session.import(experiments) {
-            // The run finds out why they disagree, or else ends on it.
-            Ok(()) | Err(Error::Conflict(_)) => {}
-            Err(error) => return Err(error.into()),
+    let result = match session.import(experiments) {
+        // The run finds out why they disagree, or else ends on it.
+        Ok(()) | Err(Error::Conflict(_)) => {
+            progress.begin(!args.oracle.show_output);
+            match <[_; 1]>::try_from(harness.jobs()) {
+                Ok([job]) => session.run(job),
+                Err(jobs) => session.run_parallel(jobs),
+            }
         }
-        match <[_; 1]>::try_from(harness.jobs()) {
-            Ok([job]) => session.run(job),
-            Err(jobs) => session.run_parallel(jobs),
-        }
-    });
+        Err(error) => Err(error.into()),
+    };
     let outcome = session.outcome();
     if let Some(journal) = &mut journal {
         resume::prepare(journal, &outcome, args.search.max_size);
@@ -147,14 +147,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
             journal.to_add.extend(source.downcast_ref::<NoMeaning>().map(|why| why.remedy.clone()));
         }
     }
-    let error = result.err().and_then(|error| match error {
-        // A conflict is part of the result, and no error.
-        RunError::Session(Error::Conflict(_)) => None,
-        RunError::Oracle { point, source } => {
-            Some(format!("with {}: {source}", text::brief(&domain, &point)))
-        }
-        other => Some(other.to_string()),
-    });
+    // A conflict is part of the result, and no error.
+    let error =
+        result.err().filter(|error| !matches!(error, RunError::Session(Error::Conflict(_))));
+    let error = error.map(|error| text::failure(&domain, error));
     let sought = Words::Command.seeking(outcome.sought);
     let why = Why::new(&outcome, session.answers(), &harness);
     let ending = Ending { outcome, sought, error, why, logs: harness.keep_logs(), journal };

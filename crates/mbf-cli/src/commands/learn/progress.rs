@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar};
 use mbf_learn::{Counts, Domain, Event, Point};
 
 use super::trouble;
-use crate::output;
 use crate::report::text;
 use crate::search::SearchArgs;
 use crate::words::{Words, counted};
+use crate::{output, status};
 
 /// The size that a note suggests is that of the largest cause so far, but no more than this.
 const MAX_SUGGESTED: usize = 3;
@@ -23,6 +23,7 @@ const MAX_SECONDS: f64 = 1e15;
 pub(super) struct Progress {
     domain: Domain,
     bar: ProgressBar,
+    is_seen: bool,
     json: bool,
     began: Instant,
     shown: Arc<Mutex<Shown>>,
@@ -47,24 +48,27 @@ struct Shown {
 }
 
 impl Progress {
-    pub(super) fn new(domain: &Domain, json: bool, status_line: bool, search: &SearchArgs) -> Self {
-        let bar = if status_line { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
-        let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {wide_msg}");
-        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    pub(super) fn new(domain: &Domain, json: bool, search: &SearchArgs) -> Self {
+        let bar = status::spinner("reading what is known so far");
         let owes_note = search.max_size.or(search.max_causes).is_none();
         let shown = Arc::new(Mutex::new(Shown { owes_note, ..Shown::default() }));
-        Self { domain: domain.clone(), bar, json, began: Instant::now(), shown }
+        Self {
+            domain: domain.clone(),
+            bar,
+            is_seen: status::is_seen(),
+            json,
+            began: Instant::now(),
+            shown,
+        }
     }
 
-    /// Shows the status line for as long as `work` runs.
-    pub(super) fn during<T>(&self, work: impl FnOnce() -> T) -> T {
-        if !self.bar.is_hidden() {
-            self.bar.set_message("waiting for the first answer");
-            self.bar.enable_steady_tick(Duration::from_millis(200));
+    /// The calls begin. A command that prints to the terminal leaves no room for a `status_line`.
+    pub(super) fn begin(&self, status_line: bool) {
+        if status_line {
+            self.bar.set_message("waiting for the first answer")
+        } else {
+            status::end()
         }
-        let result = work();
-        self.bar.finish_and_clear();
-        result
     }
 
     pub(super) fn observe(&self, event: Event<'_>) {
@@ -72,16 +76,14 @@ impl Progress {
         match event {
             Event::Answered { point, answer, counts } => {
                 shown.counts = counts;
-                if !self.bar.is_hidden() {
+                if self.is_seen {
                     let point = text::brief(&self.domain, point);
                     shown.last_answer = format!("{} with {point}", Words::Command.name(answer));
                 }
             }
-            Event::HintsDropped => self.bar.suspend(|| {
-                output::note(
-                    "An answer contradicts one of the stream's hints. Going on without them.",
-                );
-            }),
+            Event::HintsDropped => output::note(
+                "An answer contradicts one of the stream's hints. Going on without them.",
+            ),
             Event::Seeking(sought) => {
                 shown.has_heading &= sought == shown.sought;
                 (shown.sought, shown.is_checking) = (sought, false);
@@ -98,7 +100,7 @@ impl Progress {
             Event::Progress { complete_up_to, calls_needed, is_far, .. } => {
                 (shown.complete_up_to, shown.calls_needed) = (complete_up_to, calls_needed);
                 if is_far && std::mem::take(&mut shown.owes_note) {
-                    self.bar.suspend(|| output::note(self.far_note(&shown)));
+                    output::note(self.far_note(&shown));
                 }
             }
             Event::Withdrawn(point) if shown.causes.remove(point) => {
@@ -110,7 +112,7 @@ impl Progress {
                 trouble::news(&self.domain, sought, other).iter().for_each(|line| self.print(line));
             }
         }
-        if !self.bar.is_hidden() && shown.counts.queries > 0 {
+        if self.is_seen && shown.counts.queries > 0 {
             self.bar.set_message(self.status(&shown));
         }
     }
@@ -173,11 +175,7 @@ impl Progress {
 
     /// A failure to print shows at the end, when the summary fails too.
     pub(super) fn print(&self, line: &str) {
-        self.bar.suspend(|| if self.json { output::note(line) } else { _ = output::line(line) });
-    }
-
-    pub(super) fn note(&self, line: &str) {
-        self.bar.suspend(|| output::note(line));
+        if self.json { output::note(line) } else { _ = output::line(line) }
     }
 
     fn shown(&self) -> MutexGuard<'_, Shown> {

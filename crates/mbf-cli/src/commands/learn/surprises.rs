@@ -6,6 +6,7 @@ use mbf_learn::{Answer, Domain, Event, Point};
 
 use super::progress::Progress;
 use crate::oracle::{Harness, Symptoms};
+use crate::output;
 use crate::report::text;
 use crate::words::Words;
 
@@ -63,7 +64,7 @@ impl Surprises {
         if differs && !self.told.contains(&symptom.ending) {
             self.told.extend([first.ending.clone(), symptom.ending.clone()]);
             let [one, other] = [first_point, point].map(|point| text::brief(&self.domain, point));
-            self.progress.note(&format!(
+            output::note(format!(
                 "note: the command fails in different ways; --fail-matching can pick one.\n  \
                  With {one}, it {first}\n  With {other}, it {symptom}"
             ));
@@ -75,7 +76,7 @@ impl Surprises {
         let [(_, low), (_, high)] = self.ends;
         let Some(value) = low.filter(|_| low == high).and_then(Answer::value) else { return };
         let clause = |value| Words::Command.seeking(true).clause(value);
-        self.progress.note(&format!(
+        output::note(format!(
             "note: {} with everything on, and with nothing on too. The run now looks for a point \
              where {}, which can take many calls. If you expected otherwise, press Ctrl-C and check \
              the command.",
@@ -87,7 +88,7 @@ impl Surprises {
     fn tell_of_other(&mut self, point: &Point, answer: Answer) {
         if let Some(symptom) = self.symptoms.other_at(point).filter(|_| !self.has_told_of_others) {
             self.has_told_of_others = true;
-            self.progress.note(&format!(
+            output::note(format!(
                 "note: a failure that does not match --fail-matching counts as a {} (see \
                  --on-other-failure).\n  With {}, it {symptom}",
                 Words::Command.name(answer),

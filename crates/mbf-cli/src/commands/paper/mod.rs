@@ -13,7 +13,7 @@ use mbf_learn::sample::Survey;
 use mbf_learn::{Algorithm, Comparison, Domain};
 
 use super::compare::Round;
-use crate::{output, plot};
+use crate::{output, plot, status};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -27,7 +27,8 @@ pub(crate) struct Args {
 pub(crate) fn run(Args { folder, up_to }: Args) -> Result<ExitCode> {
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let up_to = usize::from(up_to);
-    let rounds = (1..=up_to).map(compare).collect::<Result<Vec<_>>>()?;
+    let rounds = (1..=up_to).map(|n| compare(n, up_to)).collect::<Result<Vec<_>>>()?;
+    let _shown = status::spinner("working out the figures and tables");
     for (number, panels) in [
         (8, figures::sawtooth(6 * up_to)?),
         (9, figures::remaining(up_to.min(5))?),
@@ -41,9 +42,8 @@ pub(crate) fn run(Args { folder, up_to }: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn compare(variables: usize) -> Result<Round> {
+fn compare(variables: usize, up_to: usize) -> Result<Round> {
     use Algorithm::*;
-    output::note(format_args!("comparing learners for n = {variables}"));
     let samples = (300_000 >> variables).min(2000);
     let exact: &[_] = if variables <= 5 { &[Optimal, Halving, Border, Greedy] } else { &[] };
     let comparison = Comparison::new(Survey::new(&Domain::cube(variables)?).samples(samples))
@@ -56,5 +56,8 @@ fn compare(variables: usize) -> Result<Round> {
         .learner("hansel, central first", Chains::hansel().midpoint(Midpoint::Central))
         .algorithms(&[MaxSum, MaxProduct])
         .algorithms(exact);
-    Ok((variables, comparison.run()?))
+    let what = format!("comparing learners for n = {variables} of {up_to}");
+    (!status::is_seen()).then(|| output::note(&what));
+    let bar = status::bar(what, comparison.max_runs());
+    Ok((variables, comparison.run_observed(|| bar.inc(1))?))
 }
