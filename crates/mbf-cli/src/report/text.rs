@@ -10,6 +10,8 @@ use crate::words::{Sought, counted};
 const MAX_LISTED: usize = 10;
 /// The most tokens that a point shows.
 const MAX_TOKENS: usize = 12;
+/// With more tokens than this, a point that has all on is called "everything".
+const FEW_TOKENS: usize = 4;
 /// On a domain up to this size, the undecided points are counted.
 const MAX_COUNTED: usize = 1 << 16;
 
@@ -26,6 +28,7 @@ pub(crate) fn cause(domain: &Domain, cause: &Point) -> String {
 pub(crate) fn brief(domain: &Domain, point: &Point) -> String {
     match domain.tokens(point).len() {
         0 => return "nothing on".into(),
+        count if count > FEW_TOKENS && !domain.has_elements() && point == domain.ceiling() => {}
         1..=MAX_TOKENS => return domain.describe(point),
         _ => {}
     }

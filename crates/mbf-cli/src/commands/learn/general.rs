@@ -10,7 +10,7 @@ use mbf_learn::{Builder, Error, Session};
 pub(super) struct GeneralArgs {
     /// Look for rules such as "a and not b" from the start, and test them on more points
     #[arg(long, conflicts_with = "learner")]
-    general: bool,
+    pub(super) general: bool,
     /// The share of random points on which the rules may be wrong
     #[arg(long, value_name = "SHARE", default_value_t = Sampled::DEFAULT_EPSILON, requires = "general")]
     epsilon: f64,

@@ -174,7 +174,10 @@ impl Args {
         progress: Progress,
     ) -> Result<(Session, Option<JournalFile>)> {
         let may_choose = matches!(self.find, Outcome::Auto);
-        let mut surprises = Surprises::new(harness, progress.clone(), may_choose);
+        let has_examples = !self.fails_with.is_empty() || !self.passes_with.is_empty();
+        let ends_should_differ = !self.general.general && !has_examples;
+        let mut surprises =
+            Surprises::new(harness, progress.clone(), may_choose, ends_should_differ);
         let builder = (self.search.builder(domain))
             .find(match self.find {
                 Outcome::Auto => Find::Auto,

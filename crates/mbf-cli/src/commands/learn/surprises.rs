@@ -16,6 +16,8 @@ pub(super) struct Surprises {
     progress: Progress,
     /// Whether the run chooses its direction, and has yet to say that it chose `passing`.
     may_choose: bool,
+    /// Whether the user has not shown that they expect the same answer at both ends.
+    ends_should_differ: bool,
     /// The answers with nothing on, and with everything on.
     ends: [(Point, Option<Answer>); 2],
     first_failure: Option<Point>,
@@ -25,12 +27,18 @@ pub(super) struct Surprises {
 }
 
 impl Surprises {
-    pub(super) fn new(harness: &Harness, progress: Progress, may_choose: bool) -> Self {
+    pub(super) fn new(
+        harness: &Harness,
+        progress: Progress,
+        may_choose: bool,
+        ends_should_differ: bool,
+    ) -> Self {
         Self {
             domain: harness.domain.clone(),
             symptoms: harness.symptoms.clone(),
             progress,
             may_choose,
+            ends_should_differ,
             ends: [false, true].map(|up| (harness.domain.end(up), None)),
             first_failure: None,
             told: HashSet::new(),
@@ -43,6 +51,7 @@ impl Surprises {
             Event::Answered { point, answer, .. } => {
                 if let Some(end) = self.ends.iter_mut().find(|end| end.0 == *point)
                     && end.1.replace(answer).is_none()
+                    && self.ends_should_differ
                 {
                     self.tell_of_equal_ends();
                 }
@@ -65,8 +74,8 @@ impl Surprises {
             self.told.extend([first.ending.clone(), symptom.ending.clone()]);
             let [one, other] = [first_point, point].map(|point| text::brief(&self.domain, point));
             output::note(format!(
-                "note: the command fails in different ways; --fail-matching can pick one.\n  \
-                 With {one}, it {first}\n  With {other}, it {symptom}"
+                "note: the command fails in different ways; --fail-matching can pick one.\n\
+                 note:   With {one}, it {first}\nnote:   With {other}, it {symptom}"
             ));
         }
     }
@@ -90,7 +99,7 @@ impl Surprises {
             self.has_told_of_others = true;
             output::note(format!(
                 "note: a failure that does not match --fail-matching counts as a {} (see \
-                 --on-other-failure).\n  With {}, it {symptom}",
+                 --on-other-failure).\nnote:   With {}, it {symptom}",
                 Words::Command.name(answer),
                 text::brief(&self.domain, point)
             ));
