@@ -15,9 +15,10 @@ const NAME_WIDTH: usize = 60;
 /// The changes from a good version of a text file to a bad one, each an on/off variable.
 ///
 /// Neighbouring lines are separate changes, unless brackets or indentation hold them together or
-/// they rewrite a stretch of code. Other line endings, another byte-order mark and a final newline
-/// count as one change each. With nothing on, the mixture is the good file byte for byte, and with
-/// everything on it is the bad one.
+/// they rewrite a stretch of code. The lines of a new `[section]` require its heading, and a heading
+/// goes only with the lines under it. Other line endings, another byte-order mark and a final
+/// newline count as one change each. With nothing on, the mixture is the good file byte for byte,
+/// and with everything on it is the bad one.
 ///
 /// ```
 /// use mbf_learn::{Changes, learn};
@@ -67,7 +68,8 @@ impl Changes {
     pub fn between(good: &[u8], bad: &[u8]) -> Result<Self, Error> {
         let read = |file, which| Text::new(file).ok_or(Error::NotText(which));
         let texts = Sides([read(good, "good")?, read(bad, "bad")?]);
-        let pieces = split::pieces(Sides::from_fn(|side| &texts[side].lines[..]));
+        let lines = Sides::from_fn(|side| &texts[side].lines[..]);
+        let pieces = split::pieces(lines);
         let usual_endings = Sides::from_fn(|side| {
             texts[side].endings.first().or(texts[!side].endings.first()).map_or(&b"\n"[..], |e| e)
         });
@@ -98,6 +100,11 @@ impl Changes {
         for (change, variable) in list.iter_mut().zip(domain.variables()) {
             change.name = variable.name().into();
         }
+        let mut variables = domain.variables().to_vec();
+        for (variable, required) in split::section_rules(lines, &pieces) {
+            variables[variable] = variables[variable].clone().requires(&list[required].name);
+        }
+        let domain = Domain::new(variables)?;
         Ok(Self { domain, list, texts, pieces, usual_endings, encoding, endings, final_newline })
     }
 

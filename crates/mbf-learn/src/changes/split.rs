@@ -27,6 +27,31 @@ pub(super) fn pieces(texts: Sides<&[Box<[u8]>]>) -> Vec<Piece> {
     cutter.pieces
 }
 
+/// Pairs of a change and one that it requires, so that no setting lands in another `[section]`. Both
+/// are numbered among the pieces that differ.
+pub(super) fn section_rules(texts: Sides<&[Box<[u8]>]>, pieces: &[Piece]) -> Vec<(usize, usize)> {
+    let is_heading = |line: &[u8]| {
+        let name = line.strip_prefix(b"[").and_then(|rest| rest.strip_suffix(b"]"));
+        name.is_some_and(|name| !name.contains(&b','))
+    };
+    let (mut rules, mut headings, mut change) = (Vec::new(), Sides([None, None]), 0);
+    for Piece { lines, differs } in pieces {
+        for side in [false, true] {
+            let own = texts[side][lines[side].clone()].iter().map(|line| line.trim_ascii());
+            let Some(first) = { own }.find(|line| !line.is_empty()) else { continue };
+            if !lines[!side].is_empty() {
+                headings[side] = None;
+            } else if is_heading(first) {
+                headings[side] = Some(change);
+            } else if let Some(heading) = headings[side] {
+                rules.push(if side { (change, heading) } else { (heading, change) });
+            }
+        }
+        change += usize::from(*differs);
+    }
+    rules
+}
+
 struct Cutter<'a> {
     texts: Sides<&'a [Box<[u8]>]>,
     /// How many lines of each text are in a piece.

@@ -59,6 +59,18 @@ fn a_block_of_code_is_one_change() {
 }
 
 #[test]
+fn a_setting_stays_in_its_section() {
+    let (short, long) = (b"a=1\n", b"a=1\nb=1\n[lint]\nc=1\n\nd=1\n");
+    for changes in [Changes::between(short, long), Changes::between(long, short)] {
+        let changes = changes.unwrap();
+        let mixtures = changes.domain().points().map(|point| changes.mix(&point));
+        let mixtures = Vec::from_iter(mixtures.map(|text| String::from_utf8(text).unwrap()));
+        assert!(mixtures.iter().all(|text| text.contains("[lint]") || !text.contains(['c', 'd'])));
+        assert_eq!(mixtures.len(), 10);
+    }
+}
+
+#[test]
 fn the_form_of_a_file_is_a_change_of_its_own() {
     let (good, bad) = (b"a=1\n\xe9\nb=1", b"\xef\xbb\xbfa=1\r\n\xe9\r\nb=2\r\nc\r\n");
     let form = ["byte-order mark", "line endings", "final newline"];
