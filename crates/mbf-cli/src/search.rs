@@ -35,11 +35,7 @@ pub(crate) struct SearchArgs {
 
 impl SearchArgs {
     pub(crate) fn builder(&self, domain: &Domain) -> Builder {
-        let audit = match self.audit {
-            None => Audit::Standard,
-            Some(0) => Audit::Off,
-            Some(calls) => Audit::Calls(calls),
-        };
+        let audit = self.audit.map_or(Audit::Standard, Audit::Calls);
         let builder = self.learner.into_iter().fold(Session::builder(domain), Builder::learner);
         let builder = self.max_size.into_iter().fold(builder, Builder::max_size);
         let builder = self.max_causes.into_iter().fold(builder, Builder::max_causes);

@@ -59,11 +59,7 @@ impl Session {
             time_limit.map(Duration::try_from_secs_f64).transpose().map_err(invalid)?;
         let mut builder = (mbf_learn::Session::builder(&domain).cancel_on(Arc::clone(&cancel)))
             .find(find.map_or(Find::Auto, |find| if find { Find::True } else { Find::False }))
-            .audit(match audit {
-                None => Audit::Standard,
-                Some(0) => Audit::Off,
-                Some(calls) => Audit::Calls(calls),
-            });
+            .audit(audit.map_or(Audit::Standard, Audit::Calls));
         builder = journal.into_iter().fold(builder, Builder::journal);
         builder = max_size.into_iter().fold(builder, Builder::max_size);
         builder = max_causes.into_iter().fold(builder, Builder::max_causes);

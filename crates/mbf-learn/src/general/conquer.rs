@@ -5,7 +5,7 @@
 
 use std::error::Error as StdError;
 
-use mbf_poset::{Conflict, Dnf, Domain, Point};
+use mbf_poset::{Conflict, Dnf, Domain, Literal, Point};
 
 use super::divide::{Class, Divider};
 use super::equivalence::{EquivalenceOracle, Guarantee, Reply};
@@ -75,19 +75,36 @@ impl Conquest {
     }
 
     /// Takes over from a monotone search that has met an exception in so many answers, unless the
-    /// domain is too large for that.
-    pub(crate) fn after_exception(domain: &Domain, inherited: usize) -> Option<Self> {
-        let divider = Divider::new(domain, Class::Any).ok()?;
-        Some(Self { inherited, ..Self::new(divider, Sampled::BRIEF) })
+    /// domain is too large for that. A true answer with nothing on may be set aside as a rule of its
+    /// own, which the algorithm would learn at several calls a variable.
+    pub(crate) fn after_exception(
+        domain: &Domain,
+        inherited: usize,
+        spares_bottom: bool,
+    ) -> Option<Self> {
+        let mut conquest = Self::new(Divider::new(domain, Class::Any).ok()?, Sampled::BRIEF);
+        (conquest.inherited, conquest.reading.spares_bottom) = (inherited, spares_bottom);
+        Some(conquest)
     }
 
-    /// The formula that is being judged.
-    pub(crate) fn on_trial(&self) -> Option<&Dnf> {
-        if let Phase::Check(hypothesis) = &self.phase { Some(hypothesis) } else { None }
+    /// The rules that are being judged.
+    pub(crate) fn rules_on_trial(&self) -> Vec<Vec<Literal>> {
+        let Phase::Check(hypothesis) = &self.phase else { return Vec::new() };
+        self.rules(hypothesis).terms().collect()
+    }
+
+    fn rules(&self, hypothesis: &Dnf) -> Dnf {
+        let (dnf, domain) = (hypothesis.simplified(), hypothesis.domain());
+        if !self.reading.spares_bottom {
+            return dnf;
+        }
+        let bottom = (0..domain.variables().len()).map(Literal::off).collect();
+        Dnf::new(domain, dnf.terms().chain([bottom])).unwrap_or(dnf)
     }
 
     pub(crate) fn restart(&mut self) {
-        *self = Self { inherited: self.inherited, ..Self::new(self.divider.fresh(), self.sampled) };
+        let old = std::mem::replace(self, Self::new(self.divider.fresh(), self.sampled));
+        (self.inherited, self.reading.spares_bottom) = (old.inherited, old.reading.spares_bottom);
     }
 
     pub(crate) fn take_in(&mut self, ledger: &Ledger) {
@@ -204,7 +221,7 @@ impl Conquest {
 
     /// The formula as it stands, and its guarantee. One that is not accepted yet
     /// is mended without queries, so that it fits every answer.
-    pub(crate) fn result(&self, ledger: &Ledger, sought: bool) -> (Divider, Guarantee) {
+    pub(crate) fn result(&self, ledger: &Ledger, sought: bool) -> (Divider, Dnf, Guarantee) {
         let (mut divider, mut reading) = (self.divider.clone(), self.reading.clone());
         let mut membership = Membership::offline(ledger, &mut reading, sought);
         let is_faulty = divider.take_in(&mut membership);
@@ -217,7 +234,8 @@ impl Conquest {
             Phase::Accepted(guarantee) => guarantee,
             _ => Guarantee::Consistent,
         };
-        (divider, guarantee)
+        let dnf = self.rules(&divider.hypothesis());
+        (divider, dnf, guarantee)
     }
 
     /// Whether the equivalence oracle has vouched for an untestable point.

@@ -24,6 +24,8 @@ pub(super) struct Reading {
     used: FxHashMap<Point, Answer>,
     /// Those of them with a value that the learner has yet to take, oldest first.
     fresh: Vec<(Point, bool)>,
+    /// Whether the answer with nothing on is read as false.
+    pub(super) spares_bottom: bool,
     /// How many of the ledger's answers have been read.
     read: usize,
     /// A vote has turned since it was relied on.
@@ -37,11 +39,17 @@ pub(super) struct Reading {
 }
 
 impl Reading {
+    /// The final answer at `point`, if it has one.
+    fn answer(&self, ledger: &Ledger, point: &Point, sought: bool) -> Option<Answer> {
+        let is_spared = self.spares_bottom && point.weight() == 0;
+        if is_spared { Some((!sought).into()) } else { ledger.verdict(point).answer() }
+    }
+
     /// A wanted point to ask, or that all are in flight. `None` once the algorithm can go on.
     pub(super) fn next_wanted(&mut self, ledger: &Ledger, sought: bool) -> Option<Next> {
         let mut slot = 0;
         while let Some(point) = self.wanted.get(slot).filter(|_| slot <= WINDOW) {
-            match ledger.verdict(point).answer() {
+            match self.answer(ledger, point, sought) {
                 None if !ledger.in_flight().contains(point) => return Some(Ok(point.clone())),
                 Some(answer) if refutes(self.hypothesis.as_ref(), point, answer, sought) => {
                     self.wanted.truncate(slot);
@@ -127,6 +135,10 @@ impl<'a> Membership<'a> {
         Ok(answer.and_then(Answer::value).map(|said| said == self.sought))
     }
 
+    fn answer(&self, point: &Point) -> Option<Answer> {
+        self.reading.answer(self.ledger, point, self.sought)
+    }
+
     fn go_on(&self) -> Result<(), Halt> {
         if self.has_stopped() { Err(Halt::Waiting) } else { Ok(()) }
     }
@@ -147,7 +159,7 @@ impl<'a> Membership<'a> {
         let mut points = points.into_iter().filter(|point| ledger.domain.check(point).is_ok());
         while !self.has_stopped() {
             let point = points.next()?;
-            let Some(answer) = ledger.verdict(&point).answer() else {
+            let Some(answer) = self.answer(&point) else {
                 self.reading.wanted = [point].into_iter().chain(points).collect();
                 self.reading.hypothesis = hypothesis.cloned();
                 return None;
@@ -177,7 +189,7 @@ impl<'a> Membership<'a> {
     fn read_next(&mut self, goal: Option<&Point>) -> bool {
         let Some((point, _)) = self.ledger.answers().get(self.reading.read) else { return false };
         self.reading.read += 1;
-        if let Some(answer) = self.ledger.verdict(point).answer().filter(|_| goal != Some(point)) {
+        if let Some(answer) = self.answer(point).filter(|_| goal != Some(point)) {
             self.rely_on(point, answer);
         }
         goal != Some(point)
@@ -196,7 +208,7 @@ impl<'a> Membership<'a> {
     pub(super) fn recall_counterexample(&self, hypothesis: &Dnf) -> Option<Point> {
         let mut unread = self.ledger.answers()[self.reading.read..].iter().map(|(point, _)| point);
         let point = unread.find(|point| !self.reading.used.contains_key(point))?;
-        let answer = self.ledger.verdict(point).answer()?;
+        let answer = self.answer(point)?;
         refutes(Some(hypothesis), point, answer, self.sought).then(|| point.clone())
     }
 

@@ -167,6 +167,8 @@ fn near_misses(dnf: &Dnf) -> Vec<Point> {
     let backgrounds = BACKGROUNDS.map(|density| draw(domain, density, &mut generator));
     let mut points = Vec::new();
     for (i, term) in terms.iter().enumerate() {
+        // This is what a user tries first, whatever other rule holds there.
+        points.extend(domain.steer(domain.bottom(), term, &[], |choices| choices[0]));
         let others = [&terms[..i], &terms[i + 1..]].concat();
         for reversed in [None].into_iter().chain((0..term.len()).map(Some)) {
             let mut keep = term.clone();

@@ -10,8 +10,7 @@ use mbf_poset::{Domain, Point, Variable};
 use super::Session;
 use super::checks::{Audit, Checks};
 use super::direction::Find;
-use super::findings::Hints;
-use super::findings::Trouble;
+use super::findings::{Hints, Trouble};
 use super::goal::{Goal, Wish};
 use super::ledger::Ledger;
 use super::outcome::Outcome;
@@ -183,7 +182,7 @@ impl Builder {
     /// [`Audit::Standard`]. But if you choose a learner, or general learning, it is [`Audit::Off`],
     /// so that the questions are those of the algorithm alone.
     pub fn audit(self, audit: Audit) -> Self {
-        Self { audit: Some(audit), ..self }
+        Self { audit: Some(if audit == Audit::Calls(0) { Audit::Off } else { audit }), ..self }
     }
 
     /// Repeats questions to outvote a flaky oracle.
@@ -295,7 +294,8 @@ impl Builder {
             has_given_up: false,
             stop: Stop::Running,
         };
-        session.take_in().map(|()| session)
+        session.take_in()?;
+        Ok(session)
     }
 }
 

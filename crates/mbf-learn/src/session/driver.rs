@@ -10,12 +10,13 @@ use super::Session;
 use super::status::Stop;
 use crate::error::check;
 use crate::general::conquer::Judge;
-use crate::{Answer, Error, Oracle, Reply, RunError};
+use crate::{Answer, Error, Oracle, RunError};
 
 type Ending<O> = Result<Stop, RunError<<O as Oracle>::Error>>;
 /// An answer and its hint, either of which may have failed.
 type Call<E> = Result<(Answer, Result<Option<Point>, E>), E>;
 
+#[inline(always)]
 fn call<O: Oracle>(oracle: &mut O, point: &Point) -> Call<O::Error> {
     Ok((oracle.query(point)?, oracle.hint(point)))
 }
@@ -79,14 +80,13 @@ impl Session {
         mut oracle: O,
         mut judge: Option<&mut Judge<'_>>,
     ) -> Ending<O> {
-        let mut result = Ok(());
-        while result.is_ok()
-            && let Some(point) = self.ask_with(1, judge.as_deref_mut())
-        {
+        while let Some(point) = self.ask_with(1, judge.as_deref_mut()) {
             let reply = call(&mut oracle, &point);
-            result = self.deliver(point, reply);
+            if let Err(error) = self.deliver(point, reply) {
+                return self.end_run(Err(error));
+            }
         }
-        self.end_run(result)
+        self.end_run(Ok(()))
     }
 
     /// After an error it starts no new call, but still takes the answers of those in flight.
@@ -145,9 +145,10 @@ impl Session {
         self.end_run(result)
     }
 
+    #[inline(always)]
     fn deliver<E>(&mut self, point: Point, reply: Call<E>) -> Result<(), RunError<E>> {
         match reply {
-            Ok((answer, Ok(hint))) => Ok(self.tell(&point, Reply { answer, hint })?),
+            Ok((answer, Ok(hint))) => Ok(self.take(&point, answer, hint.as_ref())?),
             Ok((answer, Err(source))) => {
                 self.tell(&point, answer)?;
                 Err(RunError::Oracle { point, source })

@@ -5,6 +5,7 @@ use mbf_poset::{Conflict, Knowledge, Point};
 use super::checks::regions::Regions;
 use super::ledger::Ledger;
 use super::noise::Verdict;
+use super::votes::Votes;
 
 /// All of it is derived from the ledger.
 #[derive(Default)]
@@ -23,6 +24,11 @@ pub(super) struct Trouble {
 }
 
 impl Trouble {
+    /// What is sure on the whole domain, of which the search's `votes` may cover only a part.
+    pub(super) fn knowledge<'a>(&'a self, votes: &'a Votes) -> &'a Knowledge {
+        self.whole.as_ref().map_or(votes.sure(), |whole| &whole.knowledge)
+    }
+
     /// Has the session vote from its first answer on, and not only once repeats have disagreed.
     pub(super) fn expect_flakes(&mut self) {
         self.estimated = Some(0);

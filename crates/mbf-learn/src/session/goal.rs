@@ -39,9 +39,10 @@ impl Wish {
         }
         let count = domain.variables().len();
         self.max_size = self.max_size.filter(|&size| size < count);
-        let what = format!("variables in a cause, for a proof among {count} variables");
-        TooLarge::new(what, size_limit(domain), "choose a smaller size")
-            .check(self.max_size.unwrap_or(0))?;
+        if let Some(size) = self.max_size {
+            let what = format!("variables in a cause, for a proof among {count} variables");
+            TooLarge::new(what, size_limit(domain), "choose a smaller size").check(size)?;
+        }
         Ok(self)
     }
 }
@@ -56,7 +57,7 @@ pub(super) struct Goal {
     likely_causes: Causes,
     /// How many sizes the ladder has nothing more to ask of, and its work on the next.
     climbed: usize,
-    rung: Option<Rung>,
+    rung: Option<Box<Rung>>,
     proof: Proof,
     /// Points to ask until their votes are sure.
     votes: Vec<Point>,
@@ -75,6 +76,12 @@ impl Goal {
     /// Forgets all beliefs.
     pub(super) fn restart(&mut self) {
         *self = Self::new(self.wish, self.may_climb);
+    }
+
+    /// Whether it has nothing to ask, and nobody to tell of a cause.
+    #[inline]
+    pub(super) fn is_idle(&self, ledger: &Ledger) -> bool {
+        self.wish.max_size.or(self.wish.max_causes).is_none() && !self.is_watched(ledger)
     }
 
     /// The causes that the new answers confirm.
@@ -168,7 +175,7 @@ impl Goal {
         let gives_up = &|_| context.interrupted();
         while self.climbed < top || self.rung.is_some() || self.must_go_higher(context, sure) {
             let size = self.climbed + 1;
-            let rung = self.rung.get_or_insert_with(|| Rung::new(context, size));
+            let rung = self.rung.get_or_insert_with(|| Rung::new(context, size).into());
             if let Some(point) = rung.propose(context) {
                 return Some(Ok(point));
             }

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use mbf_poset::{Domain, Point};
+use mbf_poset::{Conflict, Domain, Point};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::noise::{Noise, Tally, Verdict};
 use super::status::{Counts, Event, Stop};
 use crate::journal::{Entry, Journal, Record, Writer};
 use crate::{Answer, Error};
+
+/// Even the smallest job takes about so many answers.
+const FEW_ANSWERS: usize = 16;
 
 pub(crate) type Observer = Box<dyn FnMut(Event<'_>) + Send>;
 
@@ -37,8 +40,8 @@ pub(crate) struct Ledger {
     hints: FxHashSet<Point>,
     pub(super) takes_hints: bool,
     in_flight: Vec<Point>,
-    /// When each point in flight was asked. Only a journal needs to know.
-    asked_at: Vec<Option<Instant>>,
+    /// When each point in flight was asked, if there is a journal, which alone needs to know.
+    asked_at: Vec<Instant>,
 }
 
 #[derive(Default)]
@@ -62,7 +65,7 @@ impl Ledger {
             cancel: None,
             observer: None,
             journal: None,
-            answers: Vec::new(),
+            answers: Vec::with_capacity(FEW_ANSWERS),
             tallies: RefCell::default(),
             untestable: FxHashSet::default(),
             hints: FxHashSet::default(),
@@ -99,7 +102,7 @@ impl Ledger {
     pub(super) fn amend(&mut self, mut points: Vec<Point>, skips: bool) -> Result<(), Error> {
         for point in &points {
             self.domain.check(point)?;
-            if !self.tallies().points.contains_key(point) {
+            if self.first(point).is_none() {
                 return Err(Error::NoAnswer(self.domain.describe(point)));
             }
         }
@@ -161,6 +164,17 @@ impl Ledger {
         self.tallies().points.get(point).map(|&(index, _)| index)
     }
 
+    /// How many answers there were once both points of a conflict had one.
+    pub(crate) fn seen_by(&self, conflict: &Conflict) -> usize {
+        self.first(&conflict.true_at).max(self.first(&conflict.false_at)).map_or(0, |i| i + 1)
+    }
+
+    /// The first answer at each point, after its position.
+    pub(crate) fn first_answers(&self) -> impl DoubleEndedIterator<Item = (usize, &Point, Answer)> {
+        let all = self.answers.iter().enumerate().map(|(i, (point, answer))| (i, point, *answer));
+        all.filter(|&(i, point, _)| self.first(point) == Some(i))
+    }
+
     /// Each point that has had several true or false answers, oldest first: whether the first was
     /// true, and the count of all.
     pub(crate) fn repeated(&self) -> Vec<(&Point, bool, Tally)> {
@@ -181,10 +195,11 @@ impl Ledger {
     }
 
     /// Whether an earlier answer is about the same point as the one at `index`.
+    #[inline]
     pub(super) fn is_repeat(&self, index: usize) -> bool {
         // No point is asked twice without a look at its tally.
         let may_be = self.noise.is_some() || self.tallies.borrow().read > 0;
-        may_be && self.tallies().points[&self.answers[index].0].0 < index
+        may_be && self.first(&self.answers[index].0) != Some(index)
     }
 
     /// What the answers to this very point amount to.
@@ -194,6 +209,7 @@ impl Ledger {
     }
 
     /// Why work must stop now, even in the middle of a search.
+    #[inline]
     pub(crate) fn interruption(&self) -> Option<Stop> {
         if self.cancel.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             return Some(Stop::Interrupted);
@@ -202,6 +218,7 @@ impl Ledger {
     }
 
     /// Puts `point` in flight, or says which limit forbids it.
+    #[inline]
     pub(crate) fn begin(&mut self, point: &Point) -> Result<(), Stop> {
         let spent = (self.counts.queries >= self.max_queries).then_some(Stop::Budget);
         if let Some(stop) = self.interruption().or(spent) {
@@ -209,15 +226,17 @@ impl Ledger {
         }
         self.counts.queries += 1;
         self.in_flight.push(point.clone());
-        self.asked_at.push(self.journal.is_some().then(Instant::now));
+        self.asked_at.extend(self.journal.is_some().then(Instant::now));
         Ok(())
     }
 
-    /// Takes `point` out of flight, and says how long it took, if it was in flight.
-    fn end(&mut self, point: &Point) -> Option<Duration> {
+    /// Takes `point` out of flight, if it is there, and says when it was asked.
+    #[inline]
+    fn end(&mut self, point: &Point) -> Option<(Point, Option<Instant>)> {
         let slot = self.in_flight.iter().position(|other| other == point)?;
-        self.in_flight.remove(slot);
-        Some(self.asked_at.remove(slot).map_or(Duration::ZERO, |start| start.elapsed()))
+        let asked_at = self.journal.is_some().then(|| self.asked_at.remove(slot));
+        (slot..self.in_flight.len() - 1).for_each(|i| self.in_flight.swap(i, i + 1));
+        Some((self.in_flight.pop()?, asked_at))
     }
 
     /// Ends a call that gave no answer.
@@ -229,18 +248,19 @@ impl Ledger {
 
     /// Journals and keeps an answer about a point of the domain. If the journal fails, the answer
     /// is kept all the same, and the next write tries it again.
+    #[inline]
     pub(crate) fn record(&mut self, point: &Point, answer: Answer) -> Result<(), Error> {
-        let took = self.end(point);
-        // An answer from outside may have cost any amount.
-        let written = self.write([(point, Entry::Answer(answer))], took.unwrap_or(Duration::MAX));
-        self.keep(point.clone(), answer);
-        if took.is_none() {
+        let Some((asked, asked_at)) = self.end(point) else {
             self.counts.reused += 1;
-        } else {
-            self.counts.untestable += u64::from(answer == Answer::Untestable);
-            self.notify(Event::Answered { point, answer, counts: self.counts });
-        }
-        written
+            self.keep(point.clone(), answer);
+            // An answer from outside may have cost any amount.
+            return self.write([(point, Entry::Answer(answer))], Duration::MAX);
+        };
+        let written = asked_at.map(|at| self.write([(point, Entry::Answer(answer))], at.elapsed()));
+        self.keep(asked, answer);
+        self.counts.untestable += u64::from(answer == Answer::Untestable);
+        self.notify(Event::Answered { point, answer, counts: self.counts });
+        written.unwrap_or(Ok(()))
     }
 
     /// Journals and keeps earlier experiments, less those that it holds already.
@@ -270,7 +290,7 @@ impl Ledger {
     /// Whether the answer at `index` is a hint. If so, the one before it brought it.
     pub(crate) fn is_hint(&self, index: usize) -> bool {
         let point = &self.answers[index].0;
-        self.has_hints() && self.hints.contains(point) && self.tallies().points[point].0 == index
+        self.has_hints() && self.hints.contains(point) && self.first(point) == Some(index)
     }
 
     /// Whether a hint is all that gives `point` a value.
@@ -288,7 +308,7 @@ impl Ledger {
     }
 
     fn wants_hint(&self, point: &Point) -> bool {
-        self.takes_hints && !self.tallies().points.contains_key(point)
+        self.takes_hints && self.first(point).is_none()
     }
 
     fn keep_hint(&mut self, point: Point, said: bool) {
@@ -319,7 +339,7 @@ impl Ledger {
             .filter(|hint| self.is_hinted(hint));
         let points = Vec::from_iter(points.iter().chain(brought).cloned());
         let mut found = FxHashSet::default();
-        let held = points.iter().filter(|point| self.tallies().points.contains_key(point));
+        let held = points.iter().filter(|point| self.first(point).is_some());
         let points: Vec<_> = held.filter(|point| found.insert(*point)).collect();
         if !points.is_empty() {
             self.answers.retain(|(point, _)| !found.contains(point));
@@ -347,16 +367,23 @@ impl Ledger {
         Ok(journal.append(&self.domain, records, cost)?)
     }
 
+    #[inline]
     fn keep(&mut self, point: Point, answer: Answer) {
-        let doubtful =
-            (answer == Answer::Untestable || self.is_untestable(&point)).then(|| point.clone());
+        let is_doubtful = answer == Answer::Untestable || self.is_untestable(&point);
         self.answers.push((point, answer));
-        if let Some(point) = doubtful {
-            if self.verdict(&point) == Verdict::Untestable {
-                self.untestable.insert(point);
-            } else {
-                self.untestable.remove(&point);
-            }
+        if is_doubtful {
+            self.review_skips();
+        }
+    }
+
+    /// Settles whether the point of the last answer is untestable.
+    #[cold]
+    fn review_skips(&mut self) {
+        let Some((point, _)) = self.answers.last() else { return };
+        if self.verdict(point) == Verdict::Untestable {
+            self.untestable.insert(point.clone());
+        } else {
+            self.untestable.remove(point);
         }
     }
 

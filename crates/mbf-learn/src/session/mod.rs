@@ -32,8 +32,7 @@ use mbf_poset::{Conflict, Knowledge, MonotoneFn, Point};
 
 use self::checks::Checks;
 use self::direction::Find;
-use self::findings::Hints;
-use self::findings::Trouble;
+use self::findings::{Hints, Trouble};
 use self::ledger::Ledger;
 use self::search::Search;
 use self::status::{Counts, Stop};
@@ -111,11 +110,19 @@ impl Session {
     pub fn tell(&mut self, point: &Point, reply: impl Into<Reply>) -> Result<(), Error> {
         let Reply { answer, hint } = reply.into();
         self.ledger.domain.check(point)?;
+        self.take(point, answer, hint.as_ref())
+    }
+
+    /// Takes an answer about a point of the domain.
+    fn take(&mut self, point: &Point, answer: Answer, hint: Option<&Point>) -> Result<(), Error> {
         let is_expected = self.checks.is_on() && self.in_flight().contains(point);
-        let written = self.ledger.record(point, answer);
-        let written = written.and(hint.map_or(Ok(()), |hint| self.take_hint(point, answer, &hint)));
         self.skips_in_a_row = if answer.value().is_none() { self.skips_in_a_row + 1 } else { 0 };
-        self.take_in().and(written)?;
+        let mut written = self.ledger.record(point, answer);
+        if let Some(hint) = hint {
+            written = written.and(self.take_hint(point, answer, hint));
+        }
+        self.take_in()?;
+        written?;
         if is_expected { Ok(()) } else { self.report_disagreement() }
     }
 
@@ -179,7 +186,7 @@ impl Session {
 
     /// What the sure answers imply if the function is monotone, with the sought answer as true.
     pub fn knowledge(&self) -> &Knowledge {
-        self.trouble.whole.as_ref().map_or(self.search.votes.sure(), |whole| &whole.knowledge)
+        self.trouble.knowledge(&self.search.votes)
     }
 
     /// The oracle's answers as it gave them, oldest first, less those that were retracted. Each

@@ -148,8 +148,8 @@ impl Session {
             .flatten(),
             flaky: self.is_flaky().then(|| Rates::estimate(&self.ledger).mean()),
             conflict: self.conflict(),
-            guarantee: rules.as_ref().map(|&(_, guarantee)| guarantee),
-            dnf: rules.map(|(divider, _)| divider.hypothesis().simplified()),
+            guarantee: rules.as_ref().map(|&(.., guarantee)| guarantee),
+            dnf: rules.map(|(_, dnf, _)| dnf),
         }
     }
 

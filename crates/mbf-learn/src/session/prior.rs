@@ -22,6 +22,9 @@ impl Suspicions {
     /// The variables' own weights times these suspicions, the largest being 1.
     pub(super) fn weights(&self, domain: &Domain) -> Result<Vec<f64>, Error> {
         let mut weights = Vec::from_iter(domain.variables().iter().map(|v| v.prior_weight()));
+        if self.is_empty() && weights.iter().all(|&weight| weight == 1.0) {
+            return Ok(weights);
+        }
         let mut nearness = vec![f64::from(self.near.is_empty()); weights.len()];
         for name in &self.near {
             nearness.iter_mut().zip(resemblances(domain, name)?).for_each(|(sum, one)| *sum += one);

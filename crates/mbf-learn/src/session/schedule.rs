@@ -3,8 +3,8 @@
 use mbf_poset::Point;
 
 use super::Session;
+use super::checks::claim::Claim;
 use super::checks::dispute::{self, Finding};
-use super::checks::plan::Claim;
 use super::checks::regions::Step;
 use super::findings::Whole;
 use super::status::{Event, Next, Stop};
@@ -23,29 +23,60 @@ enum Asker {
 
 impl Session {
     /// Puts a question in flight. The caller has room for `wanted`, this one included.
+    #[inline]
     pub(super) fn ask_with(
         &mut self,
         wanted: usize,
-        mut judge: Option<&mut Judge<'_>>,
+        judge: Option<&mut Judge<'_>>,
     ) -> Option<Point> {
-        let (next, asker) = loop {
-            let mut asker = Asker::Other;
-            if let Some(next) = self.next_question(wanted, judge.as_deref_mut(), &mut asker) {
-                break (next, asker);
+        let mut asker = Asker::Other;
+        let next = match self.is_plain() {
+            true => self.search.next(&self.ledger, self.find, wanted),
+            false => self.settle_question(wanted, judge, &mut asker),
+        };
+        let stop = match next {
+            Err(stop) => stop,
+            Ok(point) => {
+                let Err(stop) = self.ledger.begin(&point) else {
+                    self.ledger.counts.checks += u64::from(asker == Asker::Checks);
+                    self.stop = Stop::Running;
+                    return Some(point);
+                };
+                self.retries.push(point);
+                stop
             }
         };
-        let asked = next.and_then(|point| {
-            let begun = self.ledger.begin(&point);
-            self.retries.extend(begun.is_err().then(|| point.clone()));
-            self.ledger.counts.checks += u64::from(begun.is_ok() && asker == Asker::Checks);
-            begun.map(|()| point)
-        });
-        let stop = asked.as_ref().err().filter(|_| self.in_flight().is_empty());
-        self.stop = stop.copied().unwrap_or(Stop::Running);
+        self.stop = if self.in_flight().is_empty() { stop } else { Stop::Running };
         if matches!(self.stop, Stop::Skipped | Stop::Complete) {
             self.has_given_up = std::mem::take(&mut self.skips_in_a_row) >= PATIENCE;
         }
-        asked.ok()
+        None
+    }
+
+    /// Whether the search alone has a say. Comparing learners takes millions of such questions.
+    #[inline]
+    fn is_plain(&self) -> bool {
+        !self.checks.is_on()
+            && self.general.is_none()
+            && self.sought.is_some()
+            && self.retries.is_empty()
+            && self.skips_in_a_row == 0
+            && self.search.votes.conflict.is_none()
+    }
+
+    #[inline(never)]
+    fn settle_question(
+        &mut self,
+        wanted: usize,
+        mut judge: Option<&mut Judge<'_>>,
+        asker: &mut Asker,
+    ) -> Next {
+        loop {
+            *asker = Asker::Other;
+            if let Some(next) = self.next_question(wanted, judge.as_deref_mut(), asker) {
+                return next;
+            }
+        }
     }
 
     /// `None` means that the session has changed course, and must look again.
@@ -113,11 +144,8 @@ impl Session {
                 return self.pursue(Finding::Ask(tests));
             }
             let has_causes = end == Stop::Enough && self.search.goal.wish.max_causes.is_some();
-            if !has_causes && self.trouble.regions.advance() {
-                // Votes that settled the earlier parts might not count as sure if read anew.
-                let whole = self.trouble.whole.take();
+            if !has_causes && self.trouble.regions.advance(&self.ledger) {
                 self.narrow();
-                self.trouble.whole = whole;
                 return None;
             }
         }
@@ -137,16 +165,16 @@ impl Session {
 
     /// The check that is due, in the course of the search or at its `end`.
     fn check(&mut self, sought: bool, end: Option<Stop>) -> Option<Finding> {
-        let whole = self.trouble.whole.as_ref().map(|whole| &whole.knowledge);
         let claim = self.general.is_none().then(|| Claim {
-            knowledge: whole.unwrap_or(self.search.votes.sure()),
+            knowledge: self.trouble.knowledge(&self.search.votes),
             sought,
             regions: &self.trouble.regions.terms,
             denies_others: end != Some(Stop::Enough) || self.search.goal.wish.max_causes.is_none(),
+            frontiers: Default::default(),
         });
         match end {
-            Some(_) => self.checks.after(&self.ledger, claim),
-            None => self.checks.during(&self.ledger, claim),
+            Some(_) => self.checks.after(&self.ledger, claim.as_ref()),
+            None => self.checks.during(&self.ledger, claim.as_ref()),
         }
     }
 

@@ -77,7 +77,7 @@ impl Search {
         }
         self.heard = ledger.answers().len();
         let holds = self.votes.take_in(ledger, sought, self.learner.weighs_noise());
-        if holds && self.votes.conflict.is_none() {
+        if holds && self.votes.conflict.is_none() && !self.goal.is_idle(ledger) {
             let sure = self.votes.sure();
             let has_fallen = |cause: &mut Point| {
                 let mut lower = sure.domain().covers(cause, false);
@@ -100,12 +100,9 @@ impl Search {
 
     /// A vote that is due, a question for the goal, a new point, or else a vote that the proof lacks.
     pub(super) fn next(&mut self, ledger: &Ledger, find: Find, wanted: usize) -> Next {
-        if let Some(point) = (!self.goal.is_reached()).then(|| self.votes.next(ledger)).flatten() {
-            return Ok(point);
-        }
-        let (knowledge, explorer) = (&self.votes.working, &mut self.explorer);
-        let context = Context { knowledge, ledger, explorer, wanted_causes: None };
-        if let Some(next) = self.goal.next(&context, self.votes.sure()) {
+        if (ledger.noise.is_some() || !self.goal.is_idle(ledger))
+            && let Some(next) = self.vote_or_goal(ledger)
+        {
             return next;
         }
         if let Some(point) = self.propose(ledger, wanted) {
@@ -121,6 +118,15 @@ impl Search {
         self.votes.prove(ledger, find).ok_or(if undecided { Stop::Skipped } else { Stop::Complete })
     }
 
+    fn vote_or_goal(&mut self, ledger: &Ledger) -> Option<Next> {
+        if let Some(point) = (!self.goal.is_reached()).then(|| self.votes.next(ledger)).flatten() {
+            return Some(Ok(point));
+        }
+        let (knowledge, explorer) = (&self.votes.working, &mut self.explorer);
+        let context = Context { knowledge, ledger, explorer, wanted_causes: None };
+        self.goal.next(&context, self.votes.sure())
+    }
+
     /// The learner's choice if it is open, or else any open point.
     fn propose(&mut self, ledger: &Ledger, wanted: usize) -> Option<Point> {
         let (knowledge, explorer) = (&self.votes.working, &mut self.explorer);
@@ -129,14 +135,13 @@ impl Search {
         if self.batch.is_empty() && wanted > 1 {
             self.batch = self.learner.propose_batch(&mut context, wanted);
             self.batch.reverse();
-        } else if self.batch.is_empty() {
-            self.batch.extend(self.learner.propose(&mut context));
         }
-        let pays = self.learner.pays_for_implied();
-        match self.batch.pop() {
+        let is_single = self.batch.is_empty() && wanted <= 1;
+        match if is_single { self.learner.propose(&mut context) } else { self.batch.pop() } {
             Some(point)
                 if ledger.testable.check(&point).is_ok()
-                    && (context.is_open(&point) || pays && !ledger.is_blocked(&point)) =>
+                    && !ledger.is_blocked(&point)
+                    && (self.learner.pays_for_implied() || knowledge.value(&point).is_none()) =>
             {
                 Some(point)
             }

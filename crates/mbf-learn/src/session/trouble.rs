@@ -3,7 +3,7 @@
 use mbf_poset::{Found, Search};
 
 use super::Session;
-use super::checks::dispute::Finding;
+use super::checks::dispute::{Finding, is_bottom_alone};
 use super::checks::rates::Rates;
 use super::findings::{Trouble, Whole};
 use super::status::{Event, Next, Stop};
@@ -31,10 +31,16 @@ impl Session {
             }
             Finding::Exception => {
                 let conflict = self.disagreement()?.clone();
-                let seen =
-                    [&conflict.true_at, &conflict.false_at].map(|point| self.ledger.first(point));
-                let general =
-                    Conquest::after_exception(&self.ledger.domain, seen[0].max(seen[1])? + 1);
+                let (ledger, sought) = (&self.ledger, self.sought?);
+                let spares_bottom = match is_bottom_alone(ledger, sought) {
+                    Ok(is_alone) => is_alone,
+                    Err(point) => return self.pursue(Finding::Ask(vec![point])),
+                };
+                let general = Conquest::after_exception(
+                    &ledger.domain,
+                    ledger.seen_by(&conflict),
+                    spares_bottom,
+                );
                 (self.general, self.trouble.exception) = (general.map(Box::new), Some(conflict));
                 self.checks.restart(&self.ledger);
             }
@@ -97,9 +103,8 @@ impl Session {
     /// Announces the first rule with an exception.
     pub(super) fn name_exception(&mut self) {
         let is_due = self.trouble.exception.is_some() && !self.trouble.is_named;
-        let rules = self.general.as_ref().filter(|_| is_due).and_then(|general| general.on_trial());
-        let mut terms =
-            rules.map(|dnf| dnf.simplified().terms().collect::<Vec<_>>()).into_iter().flatten();
+        let general = self.general.as_ref().filter(|_| is_due);
+        let mut terms = general.map(|general| general.rules_on_trial()).into_iter().flatten();
         if let Some(term) = terms.find(|term| term.iter().any(|literal| !literal.positive)) {
             self.trouble.is_named = true;
             self.ledger.notify(Event::Exception(&term));

@@ -318,3 +318,35 @@ fn a_masked_rule_is_caught_where_turning_things_on_helps() {
         assert!(!outcome.sought && outcome.stop == Stop::Conflict, "{a} and {b}");
     }
 }
+
+#[test]
+fn a_failure_with_nothing_on_is_a_rule_of_its_own_and_costs_little() {
+    for (domain, mut terms, _) in (0..6).map(few_causes) {
+        terms.push((0..domain.variables().len()).map(Literal::off).collect());
+        let outcome = run(&domain, 1, |x| holds(&terms, x));
+        assert!(outcome.stop == Stop::Conflict && fits(&outcome, &terms), "{:?}", outcome.dnf);
+        assert!(outcome.counts.queries < 130, "{:?}", outcome.counts);
+    }
+}
+
+#[test]
+fn rare_passes_are_looked_for() {
+    let passes = |x: &Point| x[3] && !x[9] && !x[11] && x[17] && !x[8];
+    let outcome = run(&Domain::cube(31).unwrap(), 1, |x| !passes(x));
+    assert_eq!(outcome.stop, Stop::Conflict);
+}
+
+#[test]
+fn a_flaky_oracle_leaves_no_part_beside_a_region_undecided() {
+    let (causes, region) = (vec![term(&[1, 7]), term(&[9])], term(&[9, -3, -4]));
+    let expected = vec![term(&[1, 7]), term(&[3, 9]), term(&[4, 9])];
+    for mut rng in (0..10).map(ChaCha8Rng::seed_from_u64) {
+        let outcome = run(&Domain::cube(12).unwrap(), 1, |x| match x.meets(&region) {
+            true => Answer::Untestable,
+            false => (holds(&causes, x) && rng.random_bool(0.8)).into(),
+        });
+        let knowledge = outcome.knowledge().unwrap();
+        let is_decided = |x: Point| x.meets(&region) || knowledge.value(&x).is_some();
+        assert!(fits(&outcome, &expected) && outcome.domain.points().all(is_decided));
+    }
+}

@@ -17,7 +17,7 @@ pub(super) fn news(domain: &Domain, sought: Sought, event: Event<'_>) -> Option<
         ),
         Event::Exception(rule) if is_bottom(domain, rule) => format!(
             "Exception: {} with nothing on, but not once anything is on. If it cannot run that \
-             way, it saves many calls to make that case a skip, with status 125 or --on-status.",
+             way, make that case a skip, with status 125 or --on-status, to get a list of causes.",
             sought.clause(true)
         ),
         Event::Exception(rule) => format!(

@@ -21,6 +21,9 @@ const LONGEST_STREAK: usize = 40;
 /// A change is believed if flakes would all have come early with no more than this chance: in the
 /// middle of a run, and between two runs.
 const COINCIDENCE: [f64; 2] = [0.002, 0.2];
+/// The bottom is a case of its own if so many of so many points just above it are false. A domain
+/// with fewer than twice as many of those is soon learned anyway.
+const COVERS: (usize, usize) = (3, 4);
 
 pub(in crate::session) enum Finding {
     /// Any of these points would tell more. If all are in flight, their answers will.
@@ -34,8 +37,7 @@ pub(in crate::session) enum Finding {
 /// The first `resumed` answers are from earlier runs.
 pub(in crate::session) fn settle(ledger: &Ledger, conflict: &Conflict, resumed: usize) -> Finding {
     let points = [&conflict.true_at, &conflict.false_at];
-    let since = points.map(|point| ledger.first(point).map_or(0, |index| index + 1));
-    let since = since[0].max(since[1]);
+    let since = ledger.seen_by(conflict);
     let mut doubtful = Vec::new();
     if let Some(noise) = ledger.noise {
         for point in points {
@@ -59,6 +61,24 @@ pub(in crate::session) fn settle(ledger: &Ledger, conflict: &Conflict, resumed: 
         doubtful.sort_by_key(|point| ledger.tally(point).total());
     }
     if doubtful.is_empty() { Finding::Exception } else { Finding::Ask(doubtful) }
+}
+
+/// Whether the oracle says true with nothing on, and false just above, as does a tool that refuses
+/// an empty list. `Err` has a point that must be asked first.
+pub(in crate::session) fn is_bottom_alone(ledger: &Ledger, sought: bool) -> Result<bool, Point> {
+    let bottom = ledger.domain.bottom();
+    if ledger.verdict(&bottom) != Verdict::Sure(sought) || ledger.domain.has_elements() {
+        return Ok(false);
+    }
+    let (stride, mut falses) = (ledger.domain.variables().len() / COVERS.1, 0);
+    let covers = ledger.domain.covers(&bottom, true).step_by(stride.max(1)).take(COVERS.1);
+    for (asked, cover) in covers.enumerate() {
+        if stride < 2 || falses == COVERS.0 || asked - falses > COVERS.1 - COVERS.0 {
+            break;
+        }
+        falses += usize::from(ledger.verdict(&cover).answer().ok_or(cover)? == (!sought).into());
+    }
+    Ok(falses == COVERS.0)
 }
 
 /// Whether the answers at `point` from position `since` on are surely against those before: they
@@ -113,10 +133,10 @@ fn weigh_change(ledger: &Ledger, mut flips: Vec<Flip<'_>>, resumed: usize) -> Fi
         return ask_flipped();
     }
     let (early, late) = ledger.answers().split_at(cut);
-    let said_so = |i: &usize| early[*i].1.value() == Some(was);
-    let (firsts, repeats): (Vec<_>, Vec<_>) =
-        (0..cut).filter(said_so).partition(|&i| ledger.first(&early[i].0) == Some(i));
-    let mut witnesses: Vec<_> = firsts.into_iter().map(|i| &early[i].0).collect();
+    let firsts = ledger.first_answers().take_while(|&(i, ..)| i < cut);
+    let mut witnesses =
+        Vec::from_iter(firsts.filter(|&(.., said)| said == was.into()).map(|(_, point, _)| point));
+    let repeats = early.iter().filter(|(_, said)| *said == was.into()).count() - witnesses.len();
     // What flipped one point is most likely to flip the nearest. The farthest tells if all have.
     witnesses.sort_by_cached_key(|point| point.differences(lead).count());
     let farthest = witnesses.len().min(1);
@@ -136,7 +156,7 @@ fn weigh_change(ledger: &Ledger, mut flips: Vec<Flip<'_>>, resumed: usize) -> Fi
     let by_chance = ((before + flakes) as f64 * (1.0 / share - 1.0)).ceil() as usize;
     let have_all = witnesses.iter().all(|point| ledger.tally(point).is_split());
     let more = if have_all { 0 } else { by_chance.saturating_sub(after) };
-    match (news + more).max(least_streak(was, repeats.len())) {
+    match (news + more).max(least_streak(was, repeats)) {
         streak if streak > LONGEST_STREAK => Finding::Flaky,
         streak if news < streak => ask_flipped(),
         _ => Finding::Changed(lead.clone()),

@@ -3,8 +3,9 @@
 //! If one brings a surprise, a [`dispute`] finds its cause. The [`rates`] of a flaky oracle and the
 //! [`regions`] where it cannot be asked are then learned from the ledger.
 
+pub(super) mod claim;
 pub(super) mod dispute;
-pub(super) mod plan;
+mod plan;
 mod probes;
 pub(super) mod rates;
 pub(super) mod regions;
@@ -14,8 +15,9 @@ use std::collections::VecDeque;
 use mbf_poset::Point;
 use rustc_hash::FxHashSet;
 
+use self::claim::Claim;
 use self::dispute::Finding;
-use self::plan::{Check, Claim, isolated};
+use self::plan::{Check, isolated};
 use super::ledger::Ledger;
 
 /// The most checks that are planned, whatever is allowed.
@@ -53,7 +55,7 @@ pub enum Audit {
     Off,
     /// Both ends, a repeat of each border point, about one point for each cause, and 18 more. A
     /// border of over 80 points is sampled, so that a long run pays under 5%. If no answer was true,
-    /// it takes up to 185 calls to look for one.
+    /// it takes up to 185 calls to look for one, and if none was false, 85.
     #[default]
     Standard,
     /// At most this many, short of trouble: a share of the standard checks, or all of them and then
@@ -80,7 +82,7 @@ impl Checks {
     }
 
     pub(super) fn is_on(&self) -> bool {
-        !matches!(self.audit, Audit::Off | Audit::Calls(0))
+        self.audit != Audit::Off
     }
 
     /// Whether the checks of the finished result have begun.
@@ -107,7 +109,7 @@ impl Checks {
     }
 
     /// A check that is due while the search runs. `claim` is `None` if the rules need not be monotone.
-    pub(super) fn during(&mut self, ledger: &Ledger, claim: Option<Claim<'_>>) -> Option<Finding> {
+    pub(super) fn during(&mut self, ledger: &Ledger, claim: Option<&Claim<'_>>) -> Option<Finding> {
         if self.allowance(ledger) == 0 {
             return None;
         }
@@ -142,7 +144,7 @@ impl Checks {
     }
 
     /// The next check of a finished result.
-    pub(super) fn after(&mut self, ledger: &Ledger, claim: Option<Claim<'_>>) -> Option<Finding> {
+    pub(super) fn after(&mut self, ledger: &Ledger, claim: Option<&Claim<'_>>) -> Option<Finding> {
         if self.allowance(ledger) == 0 {
             return None;
         }
@@ -152,7 +154,7 @@ impl Checks {
         next_of(self.closing.as_mut()?, ledger)
     }
 
-    fn plan(&self, ledger: &Ledger, claim: Option<Claim<'_>>) -> Vec<Check> {
+    fn plan(&self, ledger: &Ledger, claim: Option<&Claim<'_>>) -> Vec<Check> {
         let stale = if ledger.max_queries >= BUDGETS[1] { self.resumed } else { 0 };
         let mut plan = match claim {
             Some(claim) => claim.plan(ledger, stale),
@@ -185,7 +187,7 @@ fn after_gap(answers: usize) -> usize {
 
 /// A known true and a known false answer, which show whether the oracle is still the same. A point
 /// next to the frontier tests monotonicity too, so it is preferred to a repeat.
-fn known_answers(ledger: &Ledger, claim: Option<Claim<'_>>, resumed: usize) -> VecDeque<Check> {
+fn known_answers(ledger: &Ledger, claim: Option<&Claim<'_>>, resumed: usize) -> VecDeque<Check> {
     let known = |value: bool| {
         let Some(claim) = claim else {
             return isolated(ledger, value)

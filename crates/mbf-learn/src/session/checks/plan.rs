@@ -1,8 +1,9 @@
 //! What a finished result is tested with.
 
-use mbf_poset::{Knowledge, Literal, Point};
+use mbf_poset::{Point, Side};
 
-use super::probes::{Probes, terms_beyond};
+use super::claim::{Claim, RANKED};
+use super::probes::Probes;
 use crate::session::ledger::Ledger;
 
 /// About how many checks a small result takes.
@@ -18,14 +19,13 @@ const TRUE_CHECKS: usize = 2;
 /// the time.
 const TOP_REPEATS: u32 = 25;
 /// And so many more points are drawn, with these shares of the variables on in turn. A rule of six
-/// conditions is then met about 99% of the time if all but one are of a kind, or else 80%.
-const HARD_LOOK: usize = 140;
+/// conditions is then met about 99% of the time if all but one are of a kind, or else 80%. The first
+/// number is for a run without any false answer, whose oracle is most often just broken.
+const HARD_LOOK: [usize; 2] = [64, 140];
 const DENSITIES: [f64; 4] = [0.25, 0.5, 0.125, 0.75];
 /// The most points that are added to set pairs of variables apart: for a whole border, and for one
 /// that is known in part.
 const LONE: [usize; 2] = [64, 12];
-/// So many of the oldest points of a frontier are ranked, against so many of the other.
-const RANKED: usize = 200;
 /// The most repeats of a formula's answers on each side, and among how many answers they are chosen.
 const ISOLATED: (usize, usize) = (2, 512);
 
@@ -53,18 +53,6 @@ impl Check {
     }
 }
 
-/// A monotone result, as far as it is known.
-#[derive(Clone, Copy)]
-pub(in crate::session) struct Claim<'a> {
-    pub(in crate::session) knowledge: &'a Knowledge,
-    /// Which answer counts as true.
-    pub(in crate::session) sought: bool,
-    /// Where the oracle cannot be asked.
-    pub(in crate::session) regions: &'a [Vec<Literal>],
-    /// Whether it says that there are no further causes, of any size or up to one.
-    pub(in crate::session) denies_others: bool,
-}
-
 impl Claim<'_> {
     fn check(&self, point: Point, since: usize) -> Option<Check> {
         let is_testable = self.knowledge.domain().check(&point).is_ok()
@@ -73,79 +61,60 @@ impl Claim<'_> {
         Some(Check::once(point, value == self.sought, since))
     }
 
-    /// The frontier of one side, the most doubtful first: hints, then the answers that most others
-    /// only just escape. A wrong answer stands for long, and the search builds much around it.
-    pub(super) fn surprises(&self, ledger: &Ledger, value: bool) -> Vec<Point> {
-        let [mut points, others] = [value, !value].map(|side| self.knowledge.frontier(side));
-        points.sort_by_cached_key(|point| (!ledger.is_hinted(point), ledger.first(point)));
-        let others = Vec::from_iter(others.iter().step_by(others.len() / RANKED + 1));
-        let ranked = points.len().min(RANKED);
-        points[..ranked].sort_by_cached_key(|point| {
-            let is_next = |other: &&&Point| {
-                let (high, low) = if value { (point, **other) } else { (**other, point) };
-                high.weight() - high.meet(low).weight() == 1
-            };
-            (!ledger.is_hinted(point), !others.iter().filter(is_next).count())
-        });
-        points
-    }
-
     /// The checks in their order. Answers before position `stale` count as no repeats.
     pub(super) fn plan(&self, ledger: &Ledger, stale: usize) -> Vec<Check> {
-        let (knowledge, domain) = (self.knowledge, self.knowledge.domain());
-        let [mut trues, mut falses] = [true, false].map(|value| self.surprises(ledger, value));
-        let floor = (trues.len() + falses.len()).max(1);
+        let mut sides = [false, true].map(|side| self.surprises(ledger, side));
+        let floor = (sides[0].len() + sides[1].len()).max(1);
         let share = (ledger.answers().len() / ANSWERS_PER_REPEAT).clamp(2, WHOLE_BORDER);
         let allowance = (WHOLE_BORDER.pow(2) / floor).max(share);
         let position = |point: &Point| ledger.first(point).unwrap_or_default();
-        let since =
-            trues.iter().chain(&falses).map(|point| position(point) + 1).fold(stale, usize::max);
-        let is_partial = falses.iter().take(RANKED).any(|point| !knowledge.is_border(point, false));
-        let spare = allowance.min(LONE[usize::from(is_partial)]);
-        let mut implied = Vec::new();
-        let mut probes = Probes::new(domain);
-        if self.denies_others {
-            implied.extend(probes.spread(knowledge, false, self.regions, spare));
-        }
-        // Where true is a pass, or all there is, an unseen failure hides on the true side.
-        if !self.sought && self.denies_others || falses.is_empty() {
-            implied.extend(probes.spread(knowledge, true, self.regions, spare));
-        }
-        let mut plan = if trues.is_empty() && self.denies_others {
-            self.hard_look(implied)
-        } else {
-            let sides = [true, false].into_iter().take(if self.sought { 1 } else { 2 });
-            let points = sides.flat_map(|side| self.covers(side, allowance)).chain(implied);
-            points.filter_map(|point| self.check(point, 0)).collect()
-        };
+        let since = sides.iter().flatten().map(|point| position(point) + 1).fold(stale, usize::max);
+        let repeat = |point| self.check(point, since);
+        let is_partial = sides[0].iter().take(RANKED).any(|x| !self.knowledge.is_border(x, false));
         // The oldest answer of each side comes last, since a change is most likely to have hit it.
-        let oldest = [&mut falses, &mut trues].map(|points| {
+        let oldest = sides.each_mut().map(|points| {
             (0..points.len()).min_by_key(|&i| position(&points[i])).map(|i| points.remove(i))
         });
-        let sides = [&falses, &trues];
-        let border = (0..floor).flat_map(|i| sides.map(|points| points.get(i).cloned())).flatten();
-        let repeats = border.take(allowance - 2).filter_map(|point| self.check(point, since));
-        plan.splice(..0, repeats);
-        let missing = TRUE_CHECKS
-            .saturating_sub(plan.iter().filter(|check| check.said == self.sought).count());
-        if let Some(cause) = &oldest[1] {
-            let keep = domain.conditions(cause, true);
-            let above =
-                probes.opposites().into_iter().filter_map(|x| probes.steer(x, &keep, self.regions));
-            plan.splice(
-                ..0,
-                Vec::from_iter(above.filter_map(|point| self.check(point, 0)).take(missing)),
-            );
+        let mut probes = Probes::new(self.knowledge.domain());
+        let mut plan = Vec::from_iter(in_turn(&sides).take(allowance - 2).filter_map(repeat));
+        plan.extend(self.implied(&mut probes, allowance, LONE[usize::from(is_partial)]));
+        let trues = plan.iter().filter(|check| check.said == self.sought).count();
+        let above = oldest[1].iter().flat_map(|cause| self.above(&mut probes, cause));
+        let opening = above.take(TRUE_CHECKS.saturating_sub(trues));
+        opening.chain(plan).chain(oldest.iter().flatten().cloned().filter_map(repeat)).collect()
+    }
+
+    /// Points that were never asked, and that a rule with an exception would answer otherwise.
+    fn implied(&self, probes: &mut Probes<'_>, allowance: usize, lone: usize) -> Vec<Check> {
+        let [has_false, has_true] = [false, true].map(|side| !self.frontier(side).is_empty());
+        let mut spread = Vec::new();
+        if self.denies_others {
+            spread.extend(probes.spread(self, false, allowance.min(lone)));
         }
-        plan.extend(oldest.into_iter().flatten().filter_map(|point| self.check(point, since)));
-        plan
+        // Where true is a pass, or all there is, an unseen failure hides on the true side.
+        if !self.sought && self.denies_others || !has_false {
+            spread.extend(probes.spread(self, true, allowance.min(lone)));
+        }
+        if !has_true && self.denies_others || !has_false {
+            return self.hard_look(spread);
+        }
+        let sides = [true, false].into_iter().take(if self.sought { 1 } else { 2 });
+        let points = sides.flat_map(|side| self.covers(side, allowance)).chain(spread);
+        points.filter_map(|point| self.check(point, 0)).collect()
+    }
+
+    /// Two points that hold `cause`, and opposite halves of the other variables.
+    fn above(&self, probes: &mut Probes<'_>, cause: &Point) -> Vec<Check> {
+        let keep = self.knowledge.domain().conditions(cause, true);
+        let points = probes.opposites().map(|half| probes.steer(half, &keep, self.regions));
+        points.into_iter().filter_map(|point| self.check(point?, 0)).collect()
     }
 
     /// Each cause with everything else that makes no other cause, which shows what suppresses it;
     /// or on the false side, the mirror image. The shortest come first.
-    fn covers(&self, side: bool, allowance: usize) -> Vec<Point> {
+    fn covers(&self, side: Side, allowance: usize) -> Vec<Point> {
         let domain = self.knowledge.domain();
-        let mut terms = terms_beyond(self.knowledge, !side, self.regions);
+        let mut terms = self.terms_beyond(!side);
         let mut shortest = terms[self.regions.len()..].to_vec();
         shortest.sort_by_key(Vec::len);
         let (mut probes, mut points) = (Probes::new(domain), Vec::new());
@@ -157,19 +126,17 @@ impl Claim<'_> {
             points.push(covers);
             terms.extend(own);
         }
-        // Every cause gets one before any gets a second.
-        let most = points.iter().map(Vec::len).max().unwrap_or_default();
-        let in_turn = (0..most).flat_map(|i| points.iter().filter_map(move |covers| covers.get(i)));
-        in_turn.take(allowance).cloned().collect()
+        in_turn(&points).take(allowance).collect()
     }
 
-    /// The search for a first true answer: is it rare at the top, or suppressed there?
+    /// The search for an answer that no point has given. A true one may also be rare at the top.
     fn hard_look(&self, spread: Vec<Point>) -> Vec<Check> {
         let domain = self.knowledge.domain();
         let mut probes = Probes::new(domain);
-        let tops = self.knowledge.frontier(false);
+        let tops = self.frontier(false);
         let (mut spread, mut plan) = (spread.into_iter(), Vec::new());
-        for (round, density) in DENSITIES.into_iter().cycle().take(HARD_LOOK).enumerate() {
+        let rounds = HARD_LOOK[usize::from(!tops.is_empty())];
+        for (round, density) in DENSITIES.into_iter().cycle().take(rounds).enumerate() {
             let drawn = probes.scatter(density);
             let points = spread.next().into_iter().chain(probes.steer(drawn, &[], self.regions));
             plan.extend(points.filter_map(|point| self.check(point, 0)));
@@ -183,25 +150,27 @@ impl Claim<'_> {
 
     /// Random points on both sides in turn.
     pub(super) fn extras(&self, count: usize) -> Vec<Check> {
-        let (knowledge, mut probes) = (self.knowledge, Probes::new(self.knowledge.domain()));
-        let sides = [false, true].map(|side| (side, knowledge.frontier(side)));
-        let draw = |(side, anchors): &(bool, Vec<Point>)| {
+        let mut probes = Probes::new(self.knowledge.domain());
+        let draw = |side| {
             let point = probes.scatter(0.5);
-            self.check(probes.onto_side(knowledge, *side, point, self.regions, anchors)?, 0)
+            self.check(probes.onto_side(self, side, point, self.regions)?, 0)
         };
-        sides.iter().cycle().take(count).filter_map(draw).collect()
+        [false, true].into_iter().cycle().take(count).filter_map(draw).collect()
     }
+}
+
+/// The first point of each list, then the second of each, and so on.
+fn in_turn(lists: &[Vec<Point>]) -> impl Iterator<Item = Point> {
+    let longest = lists.iter().map(Vec::len).max().unwrap_or_default();
+    (0..longest).flat_map(move |i| lists.iter().filter_map(move |points| points.get(i).cloned()))
 }
 
 /// For rules that need not be monotone: the answers `said` that most of their neighbours contradict.
 /// A wrong answer makes the rules carve out its point, and so asks those neighbours.
 pub(super) fn isolated(ledger: &Ledger, said: bool) -> Vec<Point> {
-    let latest = ledger.answers().iter().enumerate().rev();
-    let firsts = latest.filter(|(i, (point, _))| ledger.first(point) == Some(*i));
-    let recent: Vec<_> = firsts
-        .filter_map(|(_, (point, answer))| Some((point, answer.value()?)))
-        .take(ISOLATED.1)
-        .collect();
+    let latest = ledger.first_answers().rev();
+    let values = latest.filter_map(|(_, point, answer)| Some((point, answer.value()?)));
+    let recent = Vec::from_iter(values.take(ISOLATED.1));
     let mut points: Vec<_> =
         recent.iter().filter(|answer| answer.1 == said).map(|answer| answer.0).collect();
     points.sort_by_cached_key(|point| {
@@ -217,9 +186,7 @@ pub(super) fn isolated(ledger: &Ledger, said: bool) -> Vec<Point> {
 
 /// The checks of rules that need not be monotone. Their own judge has asked what they imply.
 pub(super) fn for_rules(ledger: &Ledger, stale: usize) -> Vec<Check> {
-    let answers = ledger.answers().iter().enumerate();
-    let last_new = answers.rev().find(|(i, (point, _))| ledger.first(point) == Some(*i));
-    let since = last_new.map_or(0, |(i, _)| i + 1).max(stale);
+    let since = ledger.first_answers().next_back().map_or(0, |(i, ..)| i + 1).max(stale);
     let repeats = |said: bool| {
         let is_sure = move |point: &Point| ledger.verdict(point).answer() == Some(said.into());
         isolated(ledger, said)

@@ -1,10 +1,12 @@
 //! Points whose value the result predicts, but a rule with an exception would not.
 
-use mbf_poset::{Domain, Knowledge, Literal, Point, Side};
+use mbf_poset::{Domain, Literal, Point, Side};
 use rand::seq::{IndexedRandom, index};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashSet;
+
+use super::claim::Claim;
 
 /// So many points with half the variables on meet any three conditions with a chance of over 95%,
 /// if each variable is on in exactly half of them.
@@ -12,8 +14,6 @@ const ROWS: usize = 18;
 /// On larger domains, only variables that had to be moved are looked at for a pair that no point
 /// sets apart.
 const PAIRED_VARIABLES: usize = 1024;
-/// The most border points that a probe is steered around. Past that it leans on a known answer.
-const MAX_TERMS: usize = 1 << 16;
 /// The most points that it takes to see a cause beside every other variable.
 const COVERS: usize = 6;
 
@@ -104,16 +104,10 @@ impl<'a> Probes<'a> {
         points
     }
 
-    /// Points spread over one side of the result, outside the untestable `regions`. Up to `spare`
+    /// Points spread over one side of the result, outside the untestable regions. Up to `spare`
     /// more of them set apart the pairs of variables that those and the answers do not.
-    pub(super) fn spread(
-        &mut self,
-        knowledge: &Knowledge,
-        side: Side,
-        regions: &[Vec<Literal>],
-        spare: usize,
-    ) -> Vec<Point> {
-        let domain = self.domain;
+    pub(super) fn spread(&mut self, claim: &Claim<'_>, side: Side, spare: usize) -> Vec<Point> {
+        let (domain, Claim { knowledge, regions, .. }) = (self.domain, claim);
         if domain.has_elements() {
             let elements = (0..4 * ROWS).map(|_| self.scatter(0.5));
             return elements.filter(|point| knowledge.implies(point, side)).take(ROWS).collect();
@@ -122,18 +116,11 @@ impl<'a> Probes<'a> {
         if domain.ceiling().weight() > domain.ceiling().ones().count() as u64 {
             rows.extend((0..ROWS / 2).map(|_| self.scatter(0.5)));
         }
-        let (avoid, anchors) = (terms_beyond(knowledge, side, regions), knowledge.frontier(side));
-        let (mut points, mut moved) = (Vec::new(), domain.bottom());
+        let (avoid, mut points, mut moved) =
+            (claim.terms_beyond(side), Vec::new(), domain.bottom());
         for (i, row) in rows.into_iter().enumerate() {
-            let Some(point) = self.onto_side(
-                knowledge,
-                side,
-                domain.close(row.clone(), i % 2 == 0),
-                &avoid,
-                &anchors,
-            ) else {
-                continue;
-            };
+            let closed = domain.close(row.clone(), i % 2 == 0);
+            let Some(point) = self.onto_side(claim, side, closed, &avoid) else { continue };
             row.differences(&point).for_each(|variable| moved.set_level(variable, 1));
             points.push(point);
         }
@@ -161,34 +148,16 @@ impl<'a> Probes<'a> {
     /// A point near `point` that the answers put on `side`.
     pub(super) fn onto_side(
         &mut self,
-        knowledge: &Knowledge,
+        claim: &Claim<'_>,
         side: Side,
         point: Point,
         avoid: &[Vec<Literal>],
-        anchors: &[Point],
     ) -> Option<Point> {
         let mut point = self.steer(point, &[], avoid)?;
-        if !knowledge.implies(&point, side) {
-            let anchor = anchors.choose(&mut self.rng)?;
+        if !claim.knowledge.implies(&point, side) {
+            let anchor = claim.frontier(side).choose(&mut self.rng)?;
             point = if side { point.join(anchor) } else { point.meet(anchor) };
         }
         Some(point)
     }
-}
-
-/// The terms that put a point on the other side than `side`, or in an untestable region.
-pub(super) fn terms_beyond(
-    knowledge: &Knowledge,
-    side: Side,
-    regions: &[Vec<Literal>],
-) -> Vec<Vec<Literal>> {
-    let term = |point: Point| {
-        let conditions = knowledge.domain().conditions(&point, !side).into_iter();
-        conditions.map(|literal| if side { !literal } else { literal }).collect()
-    };
-    regions
-        .iter()
-        .cloned()
-        .chain(knowledge.frontier(!side).into_iter().take(MAX_TERMS).map(term))
-        .collect()
 }

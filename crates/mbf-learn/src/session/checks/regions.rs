@@ -42,6 +42,9 @@ pub(in crate::session) struct Regions {
     pause: (u64, u64),
     /// Which of the parts that together hold all testable points is being searched.
     part: usize,
+    /// How many parts are done, and how many answers there were when the last was.
+    done: usize,
+    done_at: usize,
 }
 
 impl Regions {
@@ -53,7 +56,7 @@ impl Regions {
         let known = self.terms.len();
         (self.terms, self.compared) = (self.standing(ledger), ledger.answers().len());
         if self.terms.len() < known {
-            (self.searched, self.hunt, self.part) = (0, None, 0);
+            (self.searched, self.hunt, self.part, self.done) = (0, None, 0, 0);
             return Step::Revised { is_new: false };
         }
         while let Some(mut hunt) = self.hunt.take().or_else(|| self.begin(ledger)) {
@@ -65,7 +68,7 @@ impl Regions {
                 Ok(true) => {
                     hunt.term.sort();
                     self.terms.push(hunt.term);
-                    self.part = 0;
+                    (self.part, self.done) = (0, 0);
                     return Step::Revised { is_new: true };
                 }
                 Ok(false) if hunt.walks == 0 => self.searched += 1,
@@ -156,10 +159,14 @@ impl Regions {
         self.ways().fold(1, |parts, ways| parts.saturating_mul(ways.len()))
     }
 
-    /// Moves on to the next part, if there is one.
-    pub(in crate::session) fn advance(&mut self) -> bool {
-        let has_more = self.part + 1 < self.parts();
-        self.part += usize::from(has_more);
+    /// Moves on from a part that is done, unless all are. Under noise, later answers can turn a vote
+    /// or call for a clearer one, so it goes round until no part has asked anything.
+    pub(in crate::session) fn advance(&mut self, ledger: &Ledger) -> bool {
+        let answers = ledger.answers().len();
+        let has_grown = std::mem::replace(&mut self.done_at, answers) != answers;
+        self.done = if has_grown && ledger.noise.is_some() { 1 } else { self.done + 1 };
+        let has_more = self.done < self.parts();
+        self.part = (self.part + usize::from(has_more)) % self.parts();
         has_more
     }
 }
