@@ -164,7 +164,9 @@ impl Reading {
             fix.lowered.iter().partition(|&&(i, _)| domain.variables()[i].is_switch());
         let off = list(switches.iter().map(|&&(i, _)| self.name(i)), MAX_TO_ACT_ON);
         let limit = |&&(i, level): &&(usize, u32)| {
-            format!("{} at {} or below", self.name(i), domain.variables()[i].level_name(level))
+            let variable = &domain.variables()[i];
+            let side = if variable.counts_down() { "above" } else { "below" };
+            format!("{} at {} or {side}", self.name(i), variable.level_name(level))
         };
         let kept = list(graded.iter().map(limit), MAX_TO_ACT_ON);
         match (switches.is_empty(), graded.is_empty()) {

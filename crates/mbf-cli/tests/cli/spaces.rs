@@ -18,6 +18,15 @@ fn levels_reach_the_command_as_written() {
 }
 
 #[test]
+fn a_range_that_counts_down_is_reported_by_its_numbers() {
+    let sandbox = Sandbox::new();
+    sandbox.write("space", "[[variable]]\nname = 'memory'\nrange = [512, 64]\nstep = 64");
+    sandbox.test("! on memory=64 && ! on memory=128");
+    sandbox.mbf("learn --space space --save r -- sh test.sh {}").assert_prints("memory <= 128\n");
+    sandbox.mbf("explain r").assert_prints("keep memory at 192 or above");
+}
+
+#[test]
 fn no_call_breaks_a_rule_in_either_format() {
     let toml = "[[variable]]\nname = 'a'\nrequires = ['b']\n[[variable]]\nname = 'b'\nrequires = ['a']\n\
                 [[variable]]\nname = 'c'\nexcludes = ['a']\n[[variable]]\nname = 'd'";

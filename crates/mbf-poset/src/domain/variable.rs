@@ -116,6 +116,25 @@ impl Variable {
         if let Levels::Named(names) = &self.levels { Some(names) } else { None }
     }
 
+    /// Whether its levels are numbers that fall, so that a higher level is a smaller number. Only
+    /// the steps at both ends are read. Fractions such as 3.9 and 3.10 are taken for versions.
+    ///
+    /// ```
+    /// # use mbf_poset::Variable;
+    /// assert!(Variable::levels("memory", ["512", "256", "128"]).counts_down());
+    /// assert!(Variable::levels("tolerance", ["0.5", "0.25", "1e-3"]).counts_down());
+    /// assert!(!Variable::levels("python", ["3.9", "3.10"]).counts_down());
+    /// ```
+    pub fn counts_down(&self) -> bool {
+        let falls = |step: Option<&[String; 2]>| {
+            let [from, to] = step?.each_ref().map(|name| name.parse::<f64>().ok());
+            let (from, to) = (from?, to?);
+            Some(from > to && (from < 1.0 || to < from.floor() || to.fract() == 0.0))
+        };
+        let names = self.level_names().unwrap_or_default();
+        [names.first_chunk(), names.last_chunk()].map(falls) == [Some(true); 2]
+    }
+
     /// The name of a level: `off` and `on` for a switch, and its number if it has no name.
     pub fn level_name(&self, level: u32) -> Cow<'_, str> {
         match &self.levels {

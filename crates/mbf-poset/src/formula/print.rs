@@ -127,12 +127,9 @@ fn write_literal(domain: &Domain, literal: Literal, out: &mut Formatter<'_>) -> 
         (true, _, true) => write!(out, "{not}{name} or above"),
         (false, true, _) => write!(out, "{not}{name}"),
         (false, false, false) => {
-            write!(
-                out,
-                "{name} {} {}",
-                if literal.positive { ">=" } else { "<" },
-                level(literal.level)
-            )
+            let [from, before] = if variable.counts_down() { ["<=", ">"] } else { [">=", "<"] };
+            let sign = if literal.positive { from } else { before };
+            write!(out, "{name} {sign} {}", level(literal.level))
         }
         (false, false, true) => {
             let (first, last) = match literal.positive {

@@ -79,7 +79,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         if outcome.stop == Stop::Complete {
             lines.push(format!("That settles every case, from {cost}."));
         } else {
-            lines.push(format!("Incomplete after {cost}: {}.", text::reason(&ending)));
+            lines.push(format!("Stopped after {cost}: {}.", text::reason(&ending)));
             lines.extend(text::undecided(session.knowledge(), outcome, sought));
         }
         lines
