@@ -1,7 +1,12 @@
 //! Reconstructs a monotone Boolean function from a black box, in as few questions as possible.
 //!
-//! [`learn`] does it in one call. A [`Session`] adds budgets, a journal, parallel questions, flaky
-//! oracles and partial results.
+//! A [`Point`] is one setting of your variables, and the [`Domain`] is the set of all points. The
+//! black box, or [`Oracle`], answers true or false at a point. It is *monotone* if turning more on
+//! never turns its answer from true to false. If true means "the build breaks", the result lists
+//! the *causes*: the smallest sets of variables that break it.
+//!
+//! [`learn`] does all this in one call. A [`Session`] adds limits, a journal that keeps the
+//! answers, several questions at once, and partial results.
 //!
 //! | To | Use |
 //! |---|---|
