@@ -28,6 +28,7 @@ mod order;
 mod point;
 mod set;
 mod table;
+mod words;
 
 pub use bits::{Bits, Side, Sides, Word, ones};
 pub use domain::atoms::Atoms;

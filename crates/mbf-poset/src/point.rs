@@ -1,9 +1,8 @@
 use std::cmp::Ordering;
 use std::{fmt, iter, ops};
 
-use smallvec::{SmallVec, smallvec};
-
 use crate::bits::ones;
+use crate::words::Words;
 
 /// "This variable is at this level or above", or its negation. A switch is on at level 1.
 ///
@@ -42,8 +41,7 @@ impl Literal {
     /// Whether it is true at `point`.
     #[inline]
     pub fn holds(self, point: &Point) -> bool {
-        let is_on = point[self.variable];
-        (self.level == 1 && is_on || point.level(self.variable) >= self.level) == self.positive
+        point.reaches(self.variable, self.level) == self.positive
     }
 }
 
@@ -73,11 +71,11 @@ impl ops::Not for Literal {
 /// assert!(point.ones().eq([0, 2]));
 /// assert!(Point::from_ones(3, [2]).is_below(&point));
 /// ```
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Point {
     /// A bit for each variable above level 0, then `variable << 32 | level` for each variable above
     /// level 1, sorted.
-    words: SmallVec<[u64; 2]>,
+    words: Words,
     len: usize,
 }
 
@@ -85,7 +83,7 @@ impl Point {
     /// The point of `len` variables with everything off.
     #[inline]
     pub fn zero(len: usize) -> Self {
-        Self { words: smallvec![0; len.div_ceil(64)], len }
+        Self { words: Words::zero(len.div_ceil(64)), len }
     }
 
     /// The point of `len` variables with just these on.
@@ -112,7 +110,7 @@ impl Point {
     pub fn from_words(len: usize, words: impl IntoIterator<Item = u64>) -> Self {
         if (1..=64).contains(&len) {
             let word = words.into_iter().next().unwrap_or(0);
-            return Self::from_word(len, word & u64::MAX >> (64 - len));
+            return Self { words: Words::One(word & u64::MAX >> (64 - len)), len };
         }
         let mut point = Self::zero(len);
         point.words.iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
@@ -122,10 +120,9 @@ impl Point {
         point
     }
 
-    /// Most points are one word, and this makes them without a loop or a call.
-    #[inline]
-    fn from_word(len: usize, word: u64) -> Self {
-        Self { words: SmallVec::from_buf_and_len([word, 0], 1), len }
+    /// The point of `len` on/off variables with just these words.
+    pub(crate) fn with_words(len: usize, words: Words) -> Self {
+        Self { words, len }
     }
 
     /// The number of variables.
@@ -155,6 +152,12 @@ impl Point {
         self.find_high(variable).map_or(1, |slot| self.words[slot] as u32)
     }
 
+    /// Whether a variable is at this level or above.
+    #[inline(always)]
+    pub(crate) fn reaches(&self, variable: usize, level: u32) -> bool {
+        if level == 1 { self[variable] } else { self.level(variable) >= level }
+    }
+
     /// Sets the level of a variable.
     #[inline]
     pub fn set_level(&mut self, variable: usize, level: u32) {
@@ -164,7 +167,7 @@ impl Point {
         let entry = (variable as u64) << 32 | u64::from(level);
         match (self.find_high(variable), level > 1) {
             (Ok(slot), true) => self.words[slot] = entry,
-            (Ok(slot), false) => drop(self.words.remove(slot)),
+            (Ok(slot), false) => self.words.remove(slot),
             (Err(slot), true) => self.words.insert(slot, entry),
             (Err(_), false) => {}
         }
@@ -203,11 +206,20 @@ impl Point {
         &self.words[..self.len.div_ceil(64)]
     }
 
+    /// The same words of a point of on/off variables. Spare bits must stay zero.
+    #[inline]
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
     /// Whether no level of this point exceeds that of `other`. A point is below itself.
     #[inline]
     pub fn is_below(&self, other: &Self) -> bool {
-        match (&self.words[..], &other.words[..]) {
-            ([ours], [theirs]) => ours & !theirs == 0,
+        match (&self.words, &other.words) {
+            (Words::One(ours), Words::One(theirs)) => ours & !theirs == 0,
+            (Words::Two(ours), Words::Two(theirs)) if self.len.min(other.len) > 64 => {
+                ours[0] & !theirs[0] | ours[1] & !theirs[1] == 0
+            }
             _ => self.is_below_by_words(other),
         }
     }
@@ -286,17 +298,6 @@ impl Point {
             variable < len,
             "index out of bounds: the len is {len} but the index is {variable}"
         );
-    }
-}
-
-impl Clone for Point {
-    // The derived clone copies a small vector an item at a time.
-    #[inline]
-    fn clone(&self) -> Self {
-        match self.words[..] {
-            [word] => Self::from_word(self.len, word),
-            _ => Self { words: SmallVec::from_slice(&self.words), len: self.len },
-        }
     }
 }
 

@@ -32,7 +32,7 @@ impl<const W: usize> Set<W> {
     /// Whether there is no number.
     #[inline]
     pub fn is_empty(self) -> bool {
-        self.0.iter().all(|&word| word == 0)
+        self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
     /// Whether `number` is in the set.

@@ -134,7 +134,7 @@ impl Atoms {
         let literals = set.iter().map(|atom| self.literals[atom]);
         if let Some(poset) = self.domain.poset() {
             let element = poset.lowest_above(literals.map(|literal| literal.variable));
-            return Point::from_words(poset.len(), poset.cone(element, false).iter().copied());
+            return poset.cone_point(element, false);
         }
         if self.is_plain {
             return self

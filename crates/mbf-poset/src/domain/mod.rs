@@ -396,10 +396,10 @@ impl Domain {
         self.poset().filter(|poset| point.len() == poset.len())?.with_cone(point.words())
     }
 
-    /// The point for an element of the explicit poset. O(n / 64).
+    /// The point for an element of the explicit poset. O(1).
     pub fn element_point(&self, element: usize) -> Option<Point> {
         let poset = self.poset().filter(|poset| element < poset.len())?;
-        Some(Point::from_words(poset.len(), poset.cone(element, false).iter().copied()))
+        Some(poset.cone_point(element, false))
     }
 
     /// Whether `point` has this domain's variables and levels, whatever the rules say.

@@ -63,20 +63,27 @@ impl Domain {
     /// ```
     pub fn climb(
         &self,
-        mut point: Point,
+        point: Point,
         variables: impl IntoIterator<Item = usize>,
         terms: &[Vec<Literal>],
+    ) -> Point {
+        let is_free = |point: &Point| self.allows(point) && !terms.iter().any(|t| point.meets(t));
+        self.climb_while(point, variables, is_free)
+    }
+
+    /// Raises each of `variables` in turn as far as `is_free` holds.
+    pub(crate) fn climb_while(
+        &self,
+        mut point: Point,
+        variables: impl IntoIterator<Item = usize>,
+        is_free: impl Fn(&Point) -> bool,
     ) -> Point {
         for variable in variables {
             let mut too_high = self.variables()[variable].level_count();
             while too_high - point.level(variable) > 1 {
                 let level = too_high.midpoint(point.level(variable));
                 let higher = self.close(point.with_level(variable, level), true);
-                if self.allows(&higher) && !terms.iter().any(|term| higher.meets(term)) {
-                    point = higher;
-                } else {
-                    too_high = level;
-                }
+                if is_free(&higher) { point = higher } else { too_high = level }
             }
         }
         point
@@ -203,7 +210,7 @@ impl Domain {
     /// The counterpart of `point` in the [`dual`](Self::dual): for switches, its complement.
     pub fn mirror(&self, point: &Point) -> Point {
         match self.poset().zip(self.element(point)) {
-            Some((poset, i)) => Point::from_words(poset.len(), poset.cone(i, true).iter().copied()),
+            Some((poset, i)) => poset.cone_point(i, true),
             None => self.reflect(point),
         }
     }

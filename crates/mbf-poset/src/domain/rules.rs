@@ -30,9 +30,10 @@ pub struct Rule {
 }
 
 impl Rule {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_broken_by(&self, point: &Point) -> bool {
-        point.level(self.variable) >= self.level && point.level(self.required) < self.required_level
+        point.reaches(self.variable, self.level)
+            && !point.reaches(self.required, self.required_level)
     }
 
     fn reversed(self) -> Self {

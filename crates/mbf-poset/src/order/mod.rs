@@ -1,6 +1,7 @@
 //! Explicit posets: their partitions, chains, isomorphism, drawings and numbers of functions.
 
 pub(crate) mod canonical;
+mod cones;
 mod count;
 pub(crate) mod dot;
 mod enumerate;
@@ -8,20 +9,20 @@ mod partition;
 pub(crate) mod symmetric;
 
 use std::fmt::Display;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use petgraph::algo::{astar, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::{Bits, Error, Sides, TooLarge, ones};
+use self::cones::Cones;
+use crate::{Bits, Error, Point, Sides, TooLarge, ones};
 
 /// An explicit finite partial order on named elements, which are numbered from 0.
 ///
-/// It stores both cones of every element as bit rows: n²/4 bytes for n elements. Cloning it
-/// is O(1). The number of an element that does not exist panics, like any index out of range.
+/// It stores both cones of every element as bit rows: n²/4 bytes for n elements at most.
+/// Cloning it is O(1). The number of an element that does not exist panics, like any index out of range.
 ///
 /// ```
 /// use mbf_poset::Poset;
@@ -113,8 +114,12 @@ impl Poset {
     /// The elements at and above (`up`) or at and below `element`, as bits that [`ones`] lists. O(1).
     #[inline]
     pub fn cone(&self, element: usize, up: bool) -> &[u64] {
-        let width = self.len().div_ceil(64);
-        &self.cones[up].rows[element * width..][..width]
+        self.cones[up].row(element)
+    }
+
+    /// The same cone as a point. O(1).
+    pub(crate) fn cone_point(&self, element: usize, up: bool) -> Point {
+        self.cones[up].point(element)
     }
 
     /// The elements directly above (`up`) or directly below `element`, in rising order.
@@ -130,10 +135,7 @@ impl Poset {
 
     /// The element with this lower cone. O(n / 64).
     pub(crate) fn with_cone(&self, cone: &[u64]) -> Option<usize> {
-        let (hash, hashes) = (FxBuildHasher.hash_one(cone), &self.cones[false].hashes);
-        let alike = hashes[hashes.partition_point(|entry| entry.0 < hash)..].iter();
-        let mut elements = alike.take_while(|entry| entry.0 == hash).map(|entry| entry.1);
-        elements.find(|&element| self.cone(element, false) == cone)
+        self.cones[false].find(cone)
     }
 
     /// Whether `element` is `inside`, and none of its upper (`up`) or lower covers is.
@@ -179,42 +181,6 @@ impl Poset {
     pub fn dual(&self) -> Self {
         let [lower, upper] = self.cones.0.clone();
         Self { names: self.names.clone(), cones: Sides([upper, lower]) }
-    }
-}
-
-/// What lies on one side of each element.
-#[derive(Debug, PartialEq, Eq)]
-struct Cones {
-    rows: Vec<u64>,
-    covers: Vec<Vec<usize>>,
-    /// The hash of each row with its element, sorted.
-    hashes: Vec<(u64, usize)>,
-}
-
-impl Cones {
-    /// For each element, those that reach it. `order` lists sources before targets.
-    fn new(order: &[usize], edges: impl Iterator<Item = (usize, usize)>) -> Self {
-        let (width, mut rank) = (order.len().div_ceil(64), vec![0; order.len()]);
-        order.iter().enumerate().for_each(|(position, &element)| rank[element] = position);
-        let (mut rows, mut covers) =
-            (vec![0u64; order.len() * width], vec![Vec::new(); order.len()]);
-        edges.for_each(|(source, target)| covers[target].push(source));
-        for &target in order {
-            rows[target * width + target / 64] |= 1 << (target % 64);
-            // The nearest sources come first, so one that is not reached yet is a cover.
-            covers[target].sort_by_key(|&source| std::cmp::Reverse(rank[source]));
-            covers[target].retain(|&source| {
-                let is_cover = rows[target * width + source / 64] >> (source % 64) & 1 == 0;
-                let words = if is_cover { 0..width } else { 0..0 };
-                words.for_each(|i| rows[target * width + i] |= rows[source * width + i]);
-                is_cover
-            });
-            covers[target].sort_unstable();
-        }
-        let hashes = rows.chunks(width.max(1)).map(|row| FxBuildHasher.hash_one(row));
-        let mut hashes = Vec::from_iter(hashes.zip(0..));
-        hashes.sort_unstable();
-        Self { rows, covers, hashes }
     }
 }
 

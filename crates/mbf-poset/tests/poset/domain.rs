@@ -163,3 +163,20 @@ fn binary_formats_hold_every_domain_and_the_first_form() {
     let domain = Domain::new([Variable::switch("a"), Variable::range("b", 3).requires("a")]);
     assert_eq!(postcard::from_bytes::<Domain>(&bytes).unwrap(), domain.unwrap());
 }
+
+#[test]
+fn the_points_of_a_wide_poset_are_their_cones_and_change_alone() {
+    // Most cones lie within one word, and some cross several.
+    let relations =
+        (0..300).step_by(7).flat_map(|i| [(i, i + 1), (i, (i * 5 + 3) % 300 / 7 * 7 + 2)]);
+    let relations = Vec::from_iter(relations);
+    let poset =
+        mbf_poset::Poset::new((0..300).map(|i| format!("e{i}")), relations.clone()).unwrap();
+    let domain = Domain::from_poset(poset).unwrap();
+    for (element, point) in domain.points().enumerate() {
+        let lower = relations.iter().filter(|pair| pair.1 == element).map(|pair| pair.0);
+        assert_eq!(point, Point::from_ones(300, lower.chain([element])));
+        assert!(!point.with_level(element, 0)[element] && point.with_level(0, 2).level(0) == 2);
+        assert_eq!(domain.element(&point), Some(element));
+    }
+}
