@@ -100,3 +100,21 @@ fn walks_from_points_that_hold_every_cause_head_for_different_ones() {
     let ((alone, _), (queries, _)) = (cost(&function, 1), cost(&function, 8));
     assert!(queries * 10 <= alone * 13, "{alone} {queries}");
 }
+
+#[test]
+fn a_web_of_rules_takes_few_calls_in_any_order_of_declaration() {
+    let variable = |i: usize| {
+        let required = [i.checked_sub(2), i.checked_sub(6)].into_iter().flatten();
+        let switch = mbf_learn::Variable::switch(format!("v{i}"));
+        required.fold(switch, |own, other| own.requires(format!("v{}", other / 2 * 2)))
+    };
+    for stride in [1, 1999, 777] {
+        let domain = Domain::new((0..2000).map(|i| variable(i * stride % 2000))).unwrap();
+        let cause = domain.position("v1251").unwrap();
+        let builder = Session::builder(&domain).learner(Algorithm::DualizeAdvance);
+        let mut session = builder.start().unwrap();
+        session.run(mbf_learn::from_fn(|point| point[cause])).unwrap();
+        assert_eq!(session.function().unwrap().dnf(), "v1251");
+        assert!(session.counts().queries <= 30, "{}", session.counts().queries);
+    }
+}

@@ -4,7 +4,7 @@ mod descent;
 mod scout;
 mod shrink;
 
-use mbf_poset::Point;
+use mbf_poset::{Domain, Point};
 
 use self::descent::Descent;
 use self::scout::Scout;
@@ -75,7 +75,7 @@ impl DualizeAdvance {
                     Some(slot) => self.walks.remove(slot),
                     None => Walk::new(point.clone(), self.free_lane()),
                 };
-                walk.reply(Answer::True);
+                walk.reply(Answer::True, context.domain());
                 self.walks.retain(|other| !point.is_below(&other.point));
                 self.walks.push(walk);
             }
@@ -96,7 +96,7 @@ impl Walk {
             if self.question.is_none() {
                 let start = || match domain.has_elements() {
                     true => Route::Elements(Descent::new(domain, &self.point)),
-                    false => Route::Variables(Shrink::new(&self.point, self.lane)),
+                    false => Route::Variables(Shrink::new(domain, &self.point, self.lane)),
                 };
                 self.question = match self.route.get_or_insert_with(start) {
                     Route::Variables(shrink) => shrink.next(domain, &self.point),
@@ -105,19 +105,19 @@ impl Walk {
             }
             let question = self.question.as_ref()?;
             if context.knowledge().implies(question, false) {
-                self.reply(Answer::False);
+                self.reply(Answer::False, domain);
             } else if context.is_untestable(question) {
-                self.reply(Answer::Untestable);
+                self.reply(Answer::Untestable, domain);
             } else {
                 return self.question.as_ref();
             }
         }
     }
 
-    fn reply(&mut self, reply: Answer) {
+    fn reply(&mut self, reply: Answer, domain: &Domain) {
         let (Some(question), Some(route)) = (self.question.take(), &mut self.route) else { return };
         match route {
-            Route::Variables(shrink) => shrink.reply(reply, &self.point),
+            Route::Variables(shrink) => shrink.reply(reply, domain, &self.point),
             Route::Elements(descent) => descent.reply(reply),
         }
         if reply == Answer::True {

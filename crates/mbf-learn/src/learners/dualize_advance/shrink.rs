@@ -4,7 +4,7 @@
 use std::mem;
 use std::ops::Range;
 
-use mbf_poset::{Domain, Point};
+use mbf_poset::{Domain, Literal, Point};
 
 use crate::Answer;
 
@@ -13,6 +13,8 @@ const DETOURS: usize = 3;
 
 pub(super) struct Shrink {
     variables: Vec<usize>,
+    /// What the variables that proved needed require. Nothing is lowered past it.
+    floor: Point,
     /// The groups still to try, as positions in `variables`; the current one is last.
     groups: Vec<Range<usize>>,
     /// Set while the current group is one variable whose level is being bisected.
@@ -32,20 +34,36 @@ struct Bisection {
 
 impl Shrink {
     /// Walks in different lanes take the variables in different orders.
-    pub(super) fn new(start: &Point, lane: u8) -> Self {
+    pub(super) fn new(domain: &Domain, start: &Point, lane: u8) -> Self {
         let mut variables =
             Vec::with_capacity(start.words().iter().map(|w| w.count_ones() as usize).sum());
         variables.extend(start.ones());
         let first = start.len() * usize::from(lane.reverse_bits()) / 256;
         let before = variables.partition_point(|&variable| variable < first);
+        if !domain.rules().is_empty() {
+            // A variable is tried before those that it requires, so one find settles a whole chain.
+            let mut heights = vec![0; start.len()];
+            for rule in domain.rules().iter().rev() {
+                heights[rule.variable] = heights[rule.variable].max(heights[rule.required] + 1);
+            }
+            variables.sort_by_key(|&variable| heights[variable]);
+        }
         variables.rotate_left(before);
-        Self::over(variables)
+        Self::over(variables, domain.bottom())
     }
 
-    fn over(variables: Vec<usize>) -> Self {
+    fn over(variables: Vec<usize>, floor: Point) -> Self {
         let mut groups = Vec::with_capacity(16);
         groups.push(0..variables.len());
-        Self { variables, groups, levels: None, misses: 0, undecided: Vec::new(), moved: false }
+        Self {
+            variables,
+            floor,
+            groups,
+            levels: None,
+            misses: 0,
+            undecided: Vec::new(),
+            moved: false,
+        }
     }
 
     /// The next point to try below `point`, the lowest that was true so far.
@@ -55,7 +73,7 @@ impl Shrink {
                 if !self.moved || self.undecided.is_empty() {
                     return None;
                 }
-                *self = Self::over(mem::take(&mut self.undecided));
+                *self = Self::over(mem::take(&mut self.undecided), self.floor.clone());
                 continue;
             };
             let (group, mut lower) = (&self.variables[group.clone()], point.clone());
@@ -63,11 +81,16 @@ impl Shrink {
                 match levels.next(self.misses) {
                     Some(level) => lower.set_level(group[0], level),
                     None if levels.marks.len() > 2 => self.undecided.push(group[0]),
-                    None => {}
+                    None if self.undecided.last() == group.first() => {}
+                    None => {
+                        let level = point.level(group[0]);
+                        domain.assume(&mut self.floor, Literal::at_least(group[0], level));
+                    }
                 }
             } else {
                 let spared = spared(group, self.misses);
-                group.iter().filter(|&&i| Some(i) != spared).for_each(|&i| lower.set_level(i, 0));
+                let dropped = group.iter().filter(|&&i| Some(i) != spared);
+                dropped.for_each(|&i| lower.set_level(i, self.floor.level(i)));
             }
             if lower != *point {
                 return Some(domain.close(lower, false));
@@ -78,7 +101,7 @@ impl Shrink {
     }
 
     /// Takes the reply to the question that [`next`](Self::next) gave for `point`.
-    pub(super) fn reply(&mut self, reply: Answer, point: &Point) {
+    pub(super) fn reply(&mut self, reply: Answer, domain: &Domain, point: &Point) {
         let Some(group) = self.groups.last().cloned() else { return };
         let variables = &self.variables[group.clone()];
         let missed = self.misses;
@@ -91,9 +114,16 @@ impl Shrink {
             self.finish_group();
         } else if let [variable] = *variables {
             self.undecided.extend((reply == Answer::Untestable).then_some(variable));
-            match point.level(variable) {
-                1 => self.finish_group(),
-                level => self.levels = Some(Bisection { marks: vec![0, level], asked: 0 }),
+            match [self.floor.level(variable), point.level(variable)] {
+                [low, high] if low + 1 < high => {
+                    self.levels = Some(Bisection { marks: vec![low, high], asked: 0 });
+                }
+                [_, level] => {
+                    if reply == Answer::False && !domain.rules().is_empty() {
+                        domain.assume(&mut self.floor, Literal::at_least(variable, level));
+                    }
+                    self.finish_group();
+                }
             }
         } else if reply == Answer::False || self.misses == DETOURS.min(group.len()) {
             let middle = group.start.midpoint(group.end);
