@@ -213,7 +213,10 @@ fn point_of<'a>(domain: &Domain, cells: impl Iterator<Item = &'a str>) -> Result
             anyhow!("{:?} must be {expected}, not {cell:?}", variable.name())
         })
     });
-    let point = Point::from_levels(levels.collect::<Result<Vec<_>>>()?);
+    let mut point = domain.bottom();
+    for (variable, level) in levels.enumerate() {
+        point.set_level(variable, level?);
+    }
     domain.check(&point)?;
     Ok(point)
 }
@@ -222,6 +225,9 @@ fn level_of(domain: &Domain, variable: &Variable, cell: &str) -> Option<u32> {
     // Spreadsheets and data frames write 2 as 2.0, and 2.0 as 2.
     let number = |text: &str| text.parse::<f64>().ok();
     if variable.is_switch() {
+        if let [digit @ (b'0' | b'1')] = cell.as_bytes() {
+            return Some((digit - b'0').into());
+        }
         let words = ["0", "1", "off", "on", "no", "yes", "n", "y", "false", "true"];
         let word = words.iter().position(|word| word.eq_ignore_ascii_case(cell));
         let by_number = || (0..2).find(|&level| number(cell) == Some(level.into()));

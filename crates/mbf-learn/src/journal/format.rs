@@ -100,7 +100,7 @@ impl Scribe {
         let word = WORDS.iter().find(|(_, known)| *known == entry).map_or("", |(word, _)| word);
         let tokens = domain.tokens(point);
         if tokens.len() <= MAX_TOKENS {
-            return seal(word, &json!(tokens));
+            return seal(word, &serde_json::to_string(&tokens).expect("strings are JSON"));
         }
         seal(word, &self.0.get_or_init(|| Packing::of(domain)).pack(point))
     }

@@ -1,11 +1,11 @@
 //! The one index of sets: which of them share few bits with a given set?
 //!
 //! Sets lie in groups of eight, word by word, so that one vector instruction serves eight sets.
-//! Each full block of 128 is also transposed, and there one lookup tests four bits of all of them.
+//! All but the newest are also kept transposed, where one instruction tests a bit of hundreds.
 
 use multiversion::multiversion;
 
-use super::block::{BLOCK_LEN, Block};
+use super::block::{BLOCK_LEN, Block, SHELF_LEN};
 use crate::Bits;
 
 const LANES: usize = 8;
@@ -45,6 +45,8 @@ pub struct Antichain {
     rows: Vec<[u64; LANES]>,
     stride: usize,
     len: usize,
+    /// So many of the sets are in the blocks too.
+    shelved: usize,
     blocks: Vec<Block>,
 }
 
@@ -52,11 +54,8 @@ impl Antichain {
     /// Stores `set` under the next number, from 0. All sets must have the same bound.
     pub fn push(&mut self, set: &impl AsRef<[u64]>) {
         self.stride = set.as_ref().len() + 1;
-        if self.len == (self.blocks.len() + 1) * BLOCK_LEN {
-            let first = self.len - BLOCK_LEN;
-            let mut block = Block::new(self.stride - 1, |slot, word| self.word(first + slot, word));
-            (0..BLOCK_LEN).filter(|&i| self.is_vacant(first + i)).for_each(|i| block.remove(i));
-            self.blocks.push(block);
+        if self.len == self.shelved + SHELF_LEN {
+            self.shelve();
         }
         if self.len.is_multiple_of(LANES) {
             self.rows.push([VACANT; LANES]);
@@ -64,6 +63,19 @@ impl Antichain {
         }
         self.len += 1;
         self.write(self.len - 1, set.as_ref());
+    }
+
+    /// Copies the newest sets, which fill a shelf, into the last block.
+    fn shelve(&mut self) {
+        let first = self.shelved;
+        let unfilled = self.blocks.pop_if(|_| !first.is_multiple_of(BLOCK_LEN));
+        let mut block = unfilled.unwrap_or_else(|| Block::new(self.stride - 1));
+        block.fill(first % BLOCK_LEN / SHELF_LEN, |slot, word| self.word(first + slot, word));
+        (first..self.len)
+            .filter(|&id| self.is_vacant(id))
+            .for_each(|id| block.remove(id % BLOCK_LEN));
+        self.blocks.push(block);
+        self.shelved = self.len;
     }
 
     /// Takes a set out of all searches. O(1).
@@ -76,7 +88,7 @@ impl Antichain {
 
     /// Whether some set is disjoint from `probe`.
     pub fn avoids(&self, probe: &impl AsRef<[u64]>) -> bool {
-        self.any(probe.as_ref(), false, |_| true)
+        self.any::<false>(probe.as_ref(), |_| true)
     }
 
     /// The sets that share at most `limit` bits with `probe`, newest first.
@@ -103,16 +115,15 @@ impl Antichain {
         Bits::from_fn(probe.words().len(), |word| probe.words()[word] & any(word))
     }
 
-    /// Whether `accept` takes one of the sets that have all of `bits` (`having`), or else none.
+    /// Whether `accept` takes one of the sets that have all of `bits` (`HAVING`), or else none.
     #[inline]
-    pub(super) fn any(
+    pub(super) fn any<const HAVING: bool>(
         &self,
         bits: &[u64],
-        having: bool,
         mut accept: impl FnMut(usize) -> bool,
     ) -> bool {
-        let flip = if having { !0 } else { 0 };
-        for group in (self.blocks.len() * BLOCK_LEN / LANES..self.len.div_ceil(LANES)).rev() {
+        let flip = if HAVING { !0 } else { 0 };
+        for group in (self.shelved / LANES..self.len.div_ceil(LANES)).rev() {
             let rows = &self.rows[group * self.stride..][..self.stride];
             let mut misses = rows[0];
             for (rows, words) in rows[1..].chunks(4).zip(bits.chunks(4)) {
@@ -128,16 +139,12 @@ impl Antichain {
                 return true;
             }
         }
-        self.blocks.iter().enumerate().rev().any(|(i, block)| {
-            let found = if having { block.with_all(bits) } else { block.without(bits) };
-            let mut slots = crate::ones([found as u64, (found >> 64) as u64]);
-            found != 0 && slots.any(|slot| accept(i * BLOCK_LEN + slot))
-        })
+        self.shelved > 0 && any_shelved::<HAVING>(&self.blocks, bits, &mut accept)
     }
 
     /// Stores `set` in place of a removed one, unless that is part of a block by now.
     pub(super) fn replace(&mut self, id: usize, set: &[u64]) -> bool {
-        (id / BLOCK_LEN >= self.blocks.len()).then(|| self.write(id, set)).is_some()
+        (id >= self.shelved).then(|| self.write(id, set)).is_some()
     }
 
     fn write(&mut self, id: usize, set: &[u64]) {
@@ -171,6 +178,22 @@ impl Antichain {
 #[inline]
 fn has_zero(words: &[u64; LANES]) -> bool {
     words.iter().fold(0, |found, word| found | !word & word.wrapping_sub(1)) >> 63 == 1
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+lzcnt"))]
+fn any_shelved<const HAVING: bool>(
+    blocks: &[Block],
+    bits: &[u64],
+    accept: &mut dyn FnMut(usize) -> bool,
+) -> bool {
+    for (i, block) in blocks.iter().enumerate().rev() {
+        if let Some(found) = block.select::<HAVING>(bits)
+            && crate::ones(found).any(|slot| accept(i * BLOCK_LEN + slot))
+        {
+            return true;
+        }
+    }
+    false
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt"))]

@@ -1,106 +1,74 @@
-//! 128 sets transposed, so that one lookup tests four bits of all of them.
+//! Up to 512 sets transposed, so that one cache line holds one bit of all of them.
 
-use std::ops::BitOrAssign;
+use std::array;
 
-use crate::ones;
+/// Sets join a block so many at a time, and it has room for so many such shelves.
+pub(super) const SHELF_LEN: usize = 64;
+const SHELVES: usize = 8;
+pub(super) const BLOCK_LEN: usize = SHELVES * SHELF_LEN;
 
-pub(super) const BLOCK_LEN: usize = 128;
+/// So many bits are tested between two looks at whether any member is left.
+const STRIDE: usize = 6;
 
 #[derive(Clone, Debug)]
 pub(super) struct Block {
-    alive: u128,
+    alive: Members,
     /// For each word of the sets: the bits that all members have, and those that any has.
-    common: Vec<u64>,
-    support: Vec<u64>,
-    /// For each group of four bits and each subset of it, the members that have one of those bits.
-    tables: Vec<[Members; 16]>,
+    bounds: Vec<[u64; 2]>,
+    /// For each bit, the members that have it.
+    columns: Vec<[Members; 64]>,
 }
 
-/// A bit for each member of a block, in a form that fits a vector register.
+/// A bit for each member of a block.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(align(16))]
-struct Members([u64; 2]);
-
-impl BitOrAssign for Members {
-    #[inline]
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 = [self.0[0] | other.0[0], self.0[1] | other.0[1]];
-    }
-}
-
-impl Members {
-    #[inline]
-    fn bits(self) -> u128 {
-        u128::from(self.0[0]) | u128::from(self.0[1]) << 64
-    }
-}
+#[repr(align(64))]
+struct Members([u64; SHELVES]);
 
 impl Block {
-    /// `read` gives a word of the member in a slot.
-    pub(super) fn new(words: usize, read: impl Fn(usize, usize) -> u64) -> Self {
-        let (mut common, mut support) = (vec![!0; words], vec![0; words]);
-        let mut tables = vec![[Members::default(); 16]; words * 16];
-        for word in 0..words {
-            for half in 0..2 {
-                let rows = std::array::from_fn(|slot| read(64 * half + slot, word));
-                common[word] = rows.iter().fold(common[word], |all, row| all & row);
-                support[word] = rows.iter().fold(support[word], |any, row| any | row);
-                for (bit, column) in transposed(rows).into_iter().enumerate() {
-                    tables[word * 16 + bit / 4][1 << (bit % 4)].0[half] = column;
+    pub(super) fn new(words: usize) -> Self {
+        let none = Members::default();
+        Self { alive: none, bounds: vec![[!0, 0]; words], columns: vec![[none; 64]; words] }
+    }
+
+    /// Fills a shelf. `read` gives a word of the member in a slot of it.
+    pub(super) fn fill(&mut self, shelf: usize, read: impl Fn(usize, usize) -> u64) {
+        self.alive.0[shelf] = !0;
+        for (word, (bounds, columns)) in self.bounds.iter_mut().zip(&mut self.columns).enumerate() {
+            let rows = array::from_fn(|slot| read(slot, word));
+            *bounds = rows.iter().fold(*bounds, |[all, any], row| [all & row, any | row]);
+            columns.iter_mut().zip(transposed(rows)).for_each(|(all, own)| all.0[shelf] = own);
+        }
+    }
+
+    /// The members that have all of these bits (`HAVING`), or else none.
+    #[inline(always)]
+    pub(super) fn select<const HAVING: bool>(&self, bits: &[u64]) -> Option<[u64; SHELVES]> {
+        let fatal = |&[all, any]: &[u64; 2]| if HAVING { !any } else { all };
+        if bits.iter().zip(&self.bounds).any(|(bits, bounds)| bits & fatal(bounds) != 0) {
+            return None;
+        }
+        let mut left = self.alive.0;
+        for ((bits, [all, any]), columns) in bits.iter().zip(&self.bounds).zip(&self.columns) {
+            let mut bits = bits & any & !all;
+            while bits != 0 {
+                // The last bit stands in for those that are lacking, which saves a branch for each.
+                let last = 1 << bits.ilog2();
+                for _ in 0..STRIDE {
+                    let column = &columns[(bits | last).trailing_zeros() as usize].0;
+                    left =
+                        array::from_fn(|i| left[i] & if HAVING { column[i] } else { !column[i] });
+                    bits &= bits.wrapping_sub(1);
+                }
+                if left.iter().fold(0, |any, shelf| any | shelf) == 0 {
+                    return None;
                 }
             }
         }
-        for table in &mut tables {
-            for subset in 1..16 {
-                let (rest, lowest) = (table[subset & (subset - 1)], table[subset & !(subset - 1)]);
-                table[subset] = rest;
-                table[subset] |= lowest;
-            }
-        }
-        Self { alive: !0, common, support, tables }
-    }
-
-    /// The members that have none of these bits.
-    #[inline]
-    pub(super) fn without(&self, bits: &[u64]) -> u128 {
-        if bits.iter().zip(&self.common).any(|(bits, common)| bits & common != 0) {
-            return 0;
-        }
-        let mut having = Members::default();
-        for ((&bits, support), tables) in
-            bits.iter().zip(&self.support).zip(self.tables.as_chunks::<16>().0)
-        {
-            for (half, tables) in tables.as_chunks::<8>().0.iter().enumerate() {
-                let bits = ((bits & support) >> (32 * half)) as u32 as usize;
-                if bits != 0 {
-                    (0..8).for_each(|group| having |= tables[group][bits >> (4 * group) & 15]);
-                    if self.alive & !having.bits() == 0 {
-                        return 0;
-                    }
-                }
-            }
-        }
-        self.alive & !having.bits()
-    }
-
-    /// The members that have all of these bits.
-    #[inline]
-    pub(super) fn with_all(&self, bits: &[u64]) -> u128 {
-        if bits.iter().zip(&self.support).any(|(bits, support)| bits & !support != 0) {
-            return 0;
-        }
-        let mut left = self.alive;
-        for bit in ones(bits.iter().zip(&self.common).map(|(bits, common)| bits & !common)) {
-            left &= self.tables[bit / 4][1 << (bit % 4)].bits();
-            if left == 0 {
-                break;
-            }
-        }
-        left
+        Some(left)
     }
 
     pub(super) fn remove(&mut self, slot: usize) {
-        self.alive &= !(1 << slot);
+        self.alive.0[slot / SHELF_LEN] &= !(1 << (slot % SHELF_LEN));
     }
 }
 

@@ -3,6 +3,8 @@
 //! Each point has a *key*: a row of bits such that a member settles a point only if the member's
 //! key is a subset of the point's.
 
+use std::mem;
+
 use smallvec::SmallVec;
 
 use super::antichain::Antichain;
@@ -10,6 +12,8 @@ use crate::{Domain, Point, Side};
 
 /// A variable with more levels has them rounded in keys, so that matches need checking.
 const MAX_STEPS: u32 = 64;
+/// So few members are quicker to compare one by one.
+const FEW: usize = 4;
 /// The index is rebuilt once it has so many slots for each member, and so many more.
 const SLOTS_PER_MEMBER: usize = 2;
 const SPARE_SLOTS: usize = 256;
@@ -46,18 +50,27 @@ impl Frontier {
     /// Whether a member settles `point`.
     pub(super) fn settles(&self, point: &Point) -> bool {
         let Keys { side, exact, .. } = self.keys;
+        if self.slots.len() <= FEW {
+            return self.members().any(|member| member.implies(side, point));
+        }
         let confirms = |id: usize| exact || self.slots[id].iter().any(|m| m.implies(side, point));
-        self.index.any(&self.keys.of(point, !side), false, confirms)
+        self.index.any::<false>(&self.keys.of(point, !side), confirms)
     }
 
     /// Adds a point that no member settles, and drops the members that it settles.
     pub(super) fn insert(&mut self, point: Point) {
         let (side, before) = (self.keys.side, self.vacant.len());
         let key = self.keys.of(&point, side);
-        self.index.any(&key, true, |id| {
+        let count = self.slots.len();
+        let mut drop_if_settled = |id: usize| {
             self.vacant.extend(self.slots[id].take_if(|old| point.implies(side, old)).map(|_| id));
             false
-        });
+        };
+        if count <= FEW {
+            (0..count).for_each(|id| _ = drop_if_settled(id));
+        } else {
+            self.index.any::<true>(&key, drop_if_settled);
+        }
         self.vacant[before..].iter().for_each(|&id| self.index.remove(id));
         self.len = self.len + 1 - (self.vacant.len() - before);
         while let Some(id) = self.vacant.pop() {
@@ -78,6 +91,26 @@ impl Frontier {
     pub(super) fn members(&self) -> impl Iterator<Item = &Point> {
         self.slots.iter().flatten()
     }
+}
+
+/// The lowest (true side) or highest of these points, in the order of `Ord`. Only a point of
+/// another weight can settle one, so points of one weight are never compared.
+pub(crate) fn outermost(domain: &Domain, mut points: Vec<Point>, side: Side) -> Vec<Point> {
+    points.sort_by_cached_key(|point| if side { point.weight() } else { !point.weight() });
+    let (mut earlier, mut layer, mut weight) = (Frontier::new(domain, side), Vec::new(), 0);
+    for point in points {
+        if mem::replace(&mut weight, point.weight()) != weight {
+            for point in layer.drain(..) {
+                earlier.index.push(&earlier.keys.of(&point, side));
+                earlier.slots.push(Some(point));
+            }
+        }
+        layer.extend(Some(point).filter(|point| !earlier.settles(point)));
+    }
+    layer.extend(earlier.slots.into_iter().flatten());
+    layer.sort_unstable();
+    layer.dedup();
+    layer
 }
 
 impl Keys {
