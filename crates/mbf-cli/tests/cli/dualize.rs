@@ -142,6 +142,7 @@ fn bad_files_name_the_cause() {
         ("\"pump valve\nfan\n", "line 1: cannot read"),
         ("source,target\na,b\nb,c\n", "line 1: \"source,target\" looks like a heading"),
         ("Cut sets\n\npump valve\npump fan\n", "looks like a heading"),
+        ("Cut sets of the plant\npump valve\npump fan\n", "looks like a heading"),
         ("e1(a,b)\n", "line 1: cannot read"),
         (r#"{"transversals":2}"#, "missing field `sets`"),
     ] {

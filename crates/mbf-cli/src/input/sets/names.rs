@@ -6,6 +6,12 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::rows::{Row, SEPARATORS, is_gap, without_braces};
 
+/// Words that titles have, and that hardly name an element.
+const TITLE_WORDS: [&str; 12] = [
+    "the", "of", "for", "from", "and", "with", "sets", "cutsets", "cuts", "paths", "minimal",
+    "list",
+];
+
 /// Spaces part the names unless the file has another separator, as in `main pump, valve`.
 pub(super) fn parse(text: &str, rows: &[Row]) -> Result<Vec<Vec<String>>> {
     let is_separator: fn(char) -> bool = |c| SEPARATORS.contains(&c);
@@ -13,8 +19,9 @@ pub(super) fn parse(text: &str, rows: &[Row]) -> Result<Vec<Vec<String>>> {
     let is_end = if is_separated { is_separator } else { is_gap };
     let split = |text| Vec::from_iter(cells(text, is_end).filter(|c| !matches!(*c, "" | "\"\"")));
     let is_set_off = |line| text.lines().nth(line).is_some_and(|next| next.chars().all(is_gap));
-    let may_be_heading =
-        |&&(line, text): &&Row| !text.starts_with('{') && (is_separated || is_set_off(line));
+    let may_be_heading = |&&(line, text): &&Row| {
+        !text.starts_with('{') && (is_separated || is_set_off(line) || reads_as_title(text))
+    };
     let heading = rows.first().filter(may_be_heading);
     let rows = Vec::from_iter(rows.iter().map(|&(line, text)| (line, split(text))));
     let all: HashSet<&str> = rows.iter().flat_map(|(_, cells)| cells).copied().collect();
@@ -31,6 +38,11 @@ pub(super) fn parse(text: &str, rows: &[Row]) -> Result<Vec<Vec<String>>> {
         );
     }
     Ok(sets)
+}
+
+fn reads_as_title(text: &str) -> bool {
+    let is_telling = |word: &str| TITLE_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word));
+    text.contains(' ') && text.split(' ').any(is_telling)
 }
 
 /// Whether the other sets share names with each other, but none with the first.
