@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -6,8 +7,12 @@ use bitvec::vec::BitVec;
 use num_bigint::BigUint;
 
 use crate::dualize::{other_border, other_border_len};
+use crate::knowledge::frontier::outermost;
 use crate::knowledge::region::Region;
 use crate::{Domain, Error, Formula, Knowledge, Point, TooLarge, Word};
+
+/// The points in a batch of a border that is at hand.
+const BATCH_LEN: usize = 256;
 
 /// A monotone Boolean function on a [`Domain`], as a value that clones in O(1).
 ///
@@ -69,10 +74,15 @@ impl MonotoneFn {
         points: impl IntoIterator<Item = Point>,
         value: bool,
     ) -> Result<Self, Error> {
+        let points = points.into_iter().map(|point| domain.check(&point).map(|()| point));
+        if domain.layout().is_none() && !domain.has_elements() {
+            let border = outermost(domain, points.collect::<Result<_, _>>()?, value).into();
+            let (domain, region) = (domain.clone(), OnceLock::new());
+            return Ok(Self(Arc::new(Inner { domain, value, border, region, other_border: None })));
+        }
         let mut region = Region::new(domain, value);
         for point in points {
-            domain.check(&point)?;
-            region.add(&point);
+            region.add(&point?);
         }
         Ok(Self::from_region(domain, value, region, None))
     }
@@ -185,15 +195,59 @@ impl MonotoneFn {
     /// # Ok::<(), mbf_poset::Error>(())
     /// ```
     pub fn border_up_to(&self, value: bool, max_size: usize) -> impl Iterator<Item = Point> + '_ {
-        let points: Box<dyn Iterator<Item = Point> + Send> = match self.stored(value) {
-            Some(points) => Box::new(points.iter().cloned()),
-            None => match self.tabled_border() {
-                Some(points) => Box::new(points.into_iter()),
-                None => other_border(self.domain(), self.own_border(), !value, max_size),
-            },
+        self.batches(value, max_size, false, |batch: &mut Vec<_>, point| batch.push(point.clone()))
+            .flatten()
+    }
+
+    /// The points of [`border_up_to`](Self::border_up_to) in the same order, found on every core.
+    /// Each batch starts as `T::default()`, and the thread that finds a point adds it with `gather`.
+    ///
+    /// Batches may be empty, and come about once a millisecond. They are the same on any number of
+    /// cores, and only a few dozen are made ahead of the reader.
+    ///
+    /// ```
+    /// # use mbf_poset::{Domain, MonotoneFn, Point};
+    /// let pairs = (0..16).map(|i| Point::from_ones(32, [i, i + 16]));
+    /// let function = MonotoneFn::from_minimal_true(&Domain::cube(32)?, pairs)?;
+    /// let with_x0 = |count: &mut usize, point: &Point| *count += usize::from(point[0]);
+    /// assert_eq!(function.border_batches(false, usize::MAX, with_x0).sum::<usize>(), 1 << 15);
+    /// # Ok::<(), mbf_poset::Error>(())
+    /// ```
+    pub fn border_batches<T: Default + Send + 'static>(
+        &self,
+        value: bool,
+        max_size: usize,
+        gather: impl Fn(&mut T, &Point) + Send + Sync + 'static,
+    ) -> impl Iterator<Item = T> {
+        self.batches(value, max_size, true, gather)
+    }
+
+    fn batches<T: Default + Send + 'static>(
+        &self,
+        value: bool,
+        max_size: usize,
+        is_parallel: bool,
+        gather: impl Fn(&mut T, &Point) + Send + Sync + 'static,
+    ) -> Box<dyn Iterator<Item = T> + Send + '_> {
+        let (domain, stored) = (self.domain().clone(), self.stored(value).map(Cow::from));
+        let at_hand = stored.or_else(|| self.tabled_border().map(Cow::from));
+        let takes_all =
+            max_size >= domain.variables().len() || at_hand.is_none() && domain.is_grid();
+        let gather = move |batch: &mut T, point: &Point| {
+            if takes_all || domain.conditions(point, value).len() <= max_size {
+                gather(batch, point);
+            }
         };
-        let takes_all = max_size >= self.domain().variables().len();
-        points.filter(move |p| takes_all || self.domain().conditions(p, value).len() <= max_size)
+        let Some(points) = at_hand else {
+            let (domain, border) = (self.domain(), self.own_border());
+            return Box::new(other_border(domain, border, !value, max_size, is_parallel, gather));
+        };
+        let starts = (0..points.len()).step_by(BATCH_LEN);
+        Box::new(starts.map(move |start| {
+            let mut batch = T::default();
+            points[start..].iter().take(BATCH_LEN).for_each(|point| gather(&mut batch, point));
+            batch
+        }))
     }
 
     /// The number of points of a [`border`](Self::border). Where the function has repeated or

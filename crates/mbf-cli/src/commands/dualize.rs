@@ -1,16 +1,15 @@
 //! `mbf dualize`: the minimal transversals of a file of sets.
 
-use std::array;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::{array, iter};
 
 use anyhow::{Result, ensure};
 use mbf_learn::poset::{Domain, MonotoneFn, Point, count_transversals, ones};
 use serde_json::json;
 
 use crate::input::sets::{EMPTY_SET, Elements, quote, read_sets};
-use crate::output;
+use crate::{output, status};
 
 /// As a point, each set takes a bit for every distinct element, in several copies: about 1 GiB at
 /// the limit. From a tenth of that, a count first tries to do without points.
@@ -53,6 +52,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         let points = sets.iter().map(|set| Point::from_ones(len, set.iter().copied()));
         Ok(MonotoneFn::from_minimal_true(&Domain::cube(len)?, points)?)
     };
+    let shown = status::spinner(if args.count { "counting" } else { "listing" });
     if args.count {
         let count = match (cells > MAX_CELLS / 10).then(|| count_transversals(&sets, max_size)) {
             Some(Ok(count)) => count,
@@ -66,75 +66,90 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let function = function()?;
-    let points = function.border_up_to(false, max_size);
+    let printer = Printer::new(&labels, if args.json { ARRAYS } else { LINES });
+    let print = move |batch: &mut Batch, point: &Point| printer.print(batch, point);
     output::write(|out| {
-        if !args.json {
-            return list(out, points, &labels, &LINES).map(drop);
+        let mut count = 0;
+        write!(out, "{}", if args.json { r#"{"sets":["# } else { "" })?;
+        for Batch { text, len, sets } in function.border_batches(false, max_size, print) {
+            // The first array has no comma before it.
+            out.write_all(&text[usize::from(args.json && count == 0 && sets > 0)..len])?;
+            count += sets;
+            shown.set_message(format!("{count} transversals so far"));
         }
-        write!(out, r#"{{"sets":["#)?;
-        let count = list(out, points, &labels, &ARRAYS)?;
-        writeln!(out, r#"],"transversals":{count}}}"#)
+        if args.json { writeln!(out, r#"],"transversals":{count}}}"#) } else { Ok(()) }
     })?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// What goes before the first set, before the others, between elements, in an empty set, and after
-/// each set.
+/// What goes before a set, between its elements, in an empty set, and after a set.
 struct Punctuation {
-    first: &'static str,
-    next: &'static str,
+    start: &'static str,
     separator: char,
     empty: &'static str,
     end: u8,
 }
 
-const LINES: Punctuation =
-    Punctuation { first: "", next: "", separator: ' ', empty: EMPTY_SET, end: b'\n' };
-const ARRAYS: Punctuation =
-    Punctuation { first: "[", next: ",[", separator: ',', empty: "", end: b']' };
+const LINES: Punctuation = Punctuation { start: "", separator: ' ', empty: EMPTY_SET, end: b'\n' };
+const ARRAYS: Punctuation = Punctuation { start: ",[", separator: ',', empty: "", end: b']' };
 
-/// Writes what each maximal false point leaves out, and says how many there were.
-fn list(
-    out: &mut dyn Write,
-    points: impl Iterator<Item = Point>,
-    labels: &[String],
-    style: &Punctuation,
-) -> io::Result<u64> {
-    // Formatting is most of the time, and a copy of fixed length is much the quickest kind.
-    const PADDED: usize = 24;
-    let texts = Vec::from_iter(labels.iter().map(|label| format!("{label}{}", style.separator)));
-    let are_short = texts.iter().all(|text| text.len() <= PADDED);
-    let pad = |text: &String| {
-        let padded: [u8; PADDED] = array::from_fn(|i| *text.as_bytes().get(i).unwrap_or(&0));
-        (padded, text.len())
-    };
-    let (labels, top): (Vec<_>, _) =
-        (texts.iter().map(pad).collect(), Point::from_ones(texts.len(), 0..texts.len()));
-    let (mut line, mut count) = (vec![0; texts.concat().len() + 2 * PADDED], 0);
-    for point in points {
-        let start = if count == 0 { style.first } else { style.next };
+/// Formatting is much of the time, and a copy of fixed length is much the quickest kind.
+const PIECE: usize = 16;
+/// By how many bytes a batch grows at a time.
+const GROWTH: usize = 1 << 13;
+
+/// So many sets, printed into the first `len` bytes.
+#[derive(Default)]
+struct Batch {
+    text: Vec<u8>,
+    len: usize,
+    sets: u64,
+}
+
+struct Printer {
+    style: Punctuation,
+    top: Point,
+    /// Each element with its separator, and the first piece of that.
+    labels: Vec<(String, [u8; PIECE])>,
+    /// The most bytes that a set takes.
+    longest: usize,
+}
+
+impl Printer {
+    fn new(labels: &[String], style: Punctuation) -> Self {
+        let pad = |label| {
+            let text = format!("{label}{}", style.separator);
+            let piece = array::from_fn(|i| *text.as_bytes().get(i).unwrap_or(&0));
+            (text, piece)
+        };
+        let labels = Vec::from_iter(labels.iter().map(pad));
+        let longest = labels.iter().map(|(text, _)| text.len()).sum::<usize>() + 2 * PIECE;
+        Self { style, top: Point::from_ones(labels.len(), 0..labels.len()), labels, longest }
+    }
+
+    /// Adds the set that a maximal false point leaves out.
+    #[inline]
+    fn print(&self, batch: &mut Batch, point: &Point) {
+        if batch.text.len() < batch.len + self.longest {
+            batch.text.resize(batch.len + self.longest + GROWTH, 0);
+        }
+        let (Punctuation { start, empty, end, .. }, line) =
+            (&self.style, &mut batch.text[batch.len..]);
         line.iter_mut().zip(start.bytes()).for_each(|(slot, byte)| *slot = byte);
         let mut len = start.len();
-        let variables = ones(top.words().iter().zip(point.words()).map(|(all, on)| all ^ on));
-        if are_short {
-            for (padded, used) in variables.map(|variable| &labels[variable]) {
-                line[len..][..PADDED].copy_from_slice(padded);
-                len += used;
+        for variable in ones(iter::zip(self.top.words(), point.words()).map(|(all, on)| all ^ on)) {
+            let (label, piece) = &self.labels[variable];
+            line[len..][..PIECE].copy_from_slice(piece);
+            if label.len() > PIECE {
+                line[len..][..label.len()].copy_from_slice(label.as_bytes());
             }
-        } else {
-            for text in variables.map(|variable| texts[variable].as_bytes()) {
-                line[len..][..text.len()].copy_from_slice(text);
-                len += text.len();
-            }
+            len += label.len();
         }
         if len == start.len() {
-            line[len..][..style.empty.len()].copy_from_slice(style.empty.as_bytes());
-            len += style.empty.len() + 1;
+            line[len..][..empty.len()].copy_from_slice(empty.as_bytes());
+            len += empty.len() + 1;
         }
-        let last = len - 1;
-        line[last] = style.end;
-        out.write_all(&line[..=last])?;
-        count += 1;
+        line[len - 1] = *end;
+        (batch.len, batch.sets) = (batch.len + len, batch.sets + 1);
     }
-    Ok(count)
 }

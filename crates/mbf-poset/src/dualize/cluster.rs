@@ -45,7 +45,7 @@ fn variables(sets: &[Vec<usize>]) -> Vec<usize> {
 /// Rough word operations that [`clustered`] takes.
 pub(super) fn cost(sets: &[Vec<usize>], variables: usize) -> u64 {
     let pairs = sets.iter().map(|set| (set.len() as u64).pow(2)).sum::<u64>();
-    if variables > MAX_CLUSTERED { u64::MAX } else { (variables as u64).pow(3) / 2 + pairs }
+    if variables > MAX_CLUSTERED { u64::MAX } else { (variables as u64).pow(3) + pairs }
 }
 
 /// The variables of `sets`, with those that keep the same company side by side.

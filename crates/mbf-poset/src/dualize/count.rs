@@ -1,8 +1,6 @@
 //! The size of the other border.
 
-use std::num::NonZero;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::thread;
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 use petgraph::unionfind::UnionFind;
@@ -10,15 +8,13 @@ use petgraph::unionfind::UnionFind;
 use super::cluster::banded;
 use super::diagram::{Diagram, MAX_NODES};
 use super::job::Job;
-use super::rivals::Rivals;
-use super::walk::{Step, Walk};
+use super::lanes::Lanes;
+use super::pool::Pool;
+use super::rivals::Race;
 use crate::{Domain, Point, TooLarge};
 
-/// Work that is not worth a thread.
-const SMALL_WORK: u64 = 1 << 19;
-
-/// About how many subtrees the threads share out.
-const SHARES: usize = 512;
+/// A diagram counts without listing, so it gets a large share even against a walk that does well.
+const LEAST_SHARE: u64 = 3;
 
 /// A diagram that works alone gives up after so many steps for each node that it may have.
 const STEPS_PER_NODE: u64 = 8;
@@ -46,8 +42,8 @@ pub fn count_transversals(sets: &[Vec<usize>], max_size: usize) -> Result<BigUin
 }
 
 /// The number of points that `job` asks for. Parts that share no variable are counted apart.
-pub(super) fn count(job: &Job) -> BigUint {
-    let Job { domain, terms, max_bans } = job;
+pub(super) fn count(job: Job) -> BigUint {
+    let Job { domain, terms, max_bans } = &job;
     if !domain.is_grid() || max_bans.is_some() || terms.iter().any(|term| term.weight() == 0) {
         return count_part(job);
     }
@@ -72,70 +68,19 @@ pub(super) fn count(job: &Job) -> BigUint {
             point
         };
         let terms = part.iter().map(|(_, term)| renumbered(term)).collect();
-        count_part(&Job { domain, terms, max_bans: None })
+        count_part(Job { domain, terms, max_bans: None })
     };
     terms.chunk_by(|a, b| a.0 == b.0).map(count).product()
 }
 
-fn count_part(job: &Job) -> BigUint {
-    let (mut walk, mut rivals, mut leaves) = (job.walk(), Rivals::new(job), 0u64);
-    while walk.work() < SMALL_WORK {
-        match walk.step() {
-            Step::Done => return leaves.into(),
-            step => leaves += u64::from(step == Step::Leaf),
+fn count_part(job: Job) -> BigUint {
+    let (job, mut pool) = (Arc::new(job), Pool::new(true));
+    let mut lanes = Lanes::<()>::new(&job, job.walk(), None);
+    let mut race = Race::new(&job, LEAST_SHARE, &mut pool);
+    while lanes.next(&mut pool).is_some() {
+        if let Some(family) = race.catch_up(&mut pool, lanes.work, lanes.leaves) {
+            return family.count();
         }
     }
-    let (next_share, solved) = (AtomicUsize::new(0), AtomicBool::new(false));
-    thread::scope(|scope| {
-        let threads = thread::available_parallelism().map_or(1, NonZero::get);
-        let help = || count_shares(job.walk(), &next_share, |_| solved.load(Relaxed));
-        // The shares of a thread that cannot be started go to the others.
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, help).ok();
-        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-        // The diagrams get this thread to themselves, or every other turn if it is the only one.
-        let mut family = rivals.run(job, || helpers.iter().any(|h| !h.is_finished()));
-        let own = count_shares(job.walk(), &next_share, |work| {
-            family = family.take().or_else(|| rivals.catch_up(job, work));
-            family.is_some()
-        });
-        solved.store(family.is_some(), Relaxed);
-        let others =
-            helpers.into_iter().map(|helper| helper.join().expect("counting never panics"));
-        family.map_or_else(|| (own + others.sum::<u64>()).into(), |family| family.count())
-    })
-}
-
-/// Walks the top of the tree, as every thread does, and counts the leaves of the subtrees that it
-/// claims first.
-fn count_shares(
-    mut tree: Box<dyn Walk>,
-    next: &AtomicUsize,
-    mut stop: impl FnMut(u64) -> bool,
-) -> u64 {
-    // For each depth above the shares, how many nodes it has if all branch like this path.
-    let mut widths = vec![1];
-    let (mut share, mut claimed, mut leaves) = (0, next.fetch_add(1, Relaxed), 0);
-    while !stop(tree.work()) {
-        let step = tree.step();
-        let (depth, branches) = tree.position();
-        if step == Step::Done {
-            break;
-        } else if depth < widths.len() {
-            widths.truncate(depth + 1);
-            if step == Step::Inner && widths[depth] < SHARES {
-                widths.push(widths[depth] * branches);
-                continue;
-            }
-            if claimed < share {
-                claimed = next.fetch_add(1, Relaxed);
-            }
-            share += 1;
-            if claimed >= share {
-                tree.prune();
-                continue;
-            }
-        }
-        leaves += u64::from(step == Step::Leaf);
-    }
-    leaves
+    lanes.leaves.into()
 }

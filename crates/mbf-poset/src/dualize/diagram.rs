@@ -6,15 +6,8 @@
 
 use std::thread;
 
-use num_bigint::BigUint;
+use super::family::{Family, Id, NONE, Node, UNIT};
 
-use crate::Point;
-
-type Id = u32;
-
-/// No set, or false; and just the empty set, or true.
-const NONE: Id = 0;
-const UNIT: Id = 1;
 const UNKNOWN: Id = Id::MAX;
 
 /// With its tables, a node takes about 50 bytes.
@@ -23,14 +16,6 @@ pub(super) const MAX_NODES: usize = 1 << 23;
 /// The stack that the recursion may take for each variable, and the variables that fit any stack.
 const STACK_PER_VARIABLE: usize = 1024;
 const SHALLOW: usize = 1024;
-
-#[derive(Clone, Copy, PartialEq)]
-struct Node {
-    /// A position in the order of variables.
-    rank: u32,
-    low: Id,
-    high: Id,
-}
 
 /// A dualization that can be put off and resumed. It recurses once for each variable.
 pub(super) struct Diagram {
@@ -281,51 +266,4 @@ fn hash(rank: u32, a: Id, b: Id) -> usize {
     let key = (u64::from(a) << 32 | u64::from(b)) ^ u64::from(rank).rotate_right(12);
     let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
     ((product >> 64) as u64 ^ product as u64 >> 32) as usize
-}
-
-/// A finished family of sets. Here a node's rank is its variable.
-pub(super) struct Family {
-    nodes: Vec<Node>,
-    root: Id,
-}
-
-impl Family {
-    pub(super) fn count(&self) -> BigUint {
-        let mut counts = vec![BigUint::ZERO, 1u32.into()];
-        // The numbers can be long, so each is dropped after its last use.
-        let mut last_uses = vec![0; self.nodes.len()];
-        let parents = self.nodes.iter().map(|n| [n.low, n.high].map(|id| id as usize)).enumerate();
-        parents.clone().for_each(|(id, below)| below.iter().for_each(|&i| last_uses[i] = id));
-        for (id, [low, high]) in parents.skip(2) {
-            counts.push(&counts[low] + &counts[high]);
-            for done in [low, high].into_iter().filter(|&i| last_uses[i] == id) {
-                counts[done] = BigUint::ZERO;
-            }
-        }
-        counts.swap_remove(self.root as usize)
-    }
-
-    /// For each set, `start` with the set's variables switched.
-    pub(super) fn switch(self, start: &Point) -> impl Iterator<Item = Point> + use<> {
-        let (len, mut words) = (start.len(), start.words().to_vec());
-        // The low branches still to take, each with the words from before its sibling.
-        let mut branches = Vec::from_iter((self.root != NONE).then_some(self.root));
-        let mut saved = words.clone();
-        std::iter::from_fn(move || {
-            let mut id = branches.pop()?;
-            let kept = branches.len() * words.len();
-            words.copy_from_slice(&saved[kept..]);
-            saved.truncate(kept);
-            while id != UNIT {
-                let Node { rank: variable, low, high } = self.nodes[id as usize];
-                if low != NONE {
-                    branches.push(low);
-                    saved.extend_from_slice(&words);
-                }
-                words[variable as usize / 64] ^= 1 << (variable % 64);
-                id = high;
-            }
-            Some(Point::from_words(len, words.iter().copied()))
-        })
-    }
 }

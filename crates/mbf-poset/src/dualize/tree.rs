@@ -10,9 +10,10 @@
 //! from sets to levels and rules.
 
 use std::mem;
+use std::sync::Arc;
 
 use super::terms::{Atom, Terms};
-use super::walk::{Step, Walk};
+use super::walk::{Growing, Step, Walk};
 use crate::{Domain, Point, ones};
 
 #[derive(Clone, Debug, Default)]
@@ -49,7 +50,7 @@ enum State {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tree {
-    terms: Terms,
+    terms: Arc<Terms>,
     /// How many terms were given at the start.
     base: usize,
     max_bans: Option<usize>,
@@ -80,7 +81,7 @@ impl Tree {
         open.truncate(base.div_ceil(64));
         let none = vec![0; open.len()];
         Self {
-            terms: Terms::new(domain, terms),
+            terms: Arc::new(Terms::new(domain, terms)),
             base,
             max_bans: None,
             nodes: vec![Node { open, own: none.clone(), once: none, ..Node::default() }],
@@ -101,28 +102,6 @@ impl Tree {
 
     pub(crate) fn terms(&self) -> &[Point] {
         &self.terms.rows
-    }
-
-    /// Adds a term. If the last step gave a leaf above it, the walk goes on below that leaf; other
-    /// such leaves must be [reopened](Self::reopen). With rules, leaves may then come twice.
-    pub(crate) fn push(&mut self, term: Point) {
-        let (word, bit) = (self.terms().len() / 64, self.terms().len() % 64);
-        self.terms.push(term);
-        let mut held = 0;
-        for (depth, node) in self.nodes[..=self.depth].iter_mut().enumerate() {
-            let (holds, highest) =
-                if depth == 0 { (0, 0) } else { self.terms.compare(node.atom, word) };
-            let own = held == 0 && highest >> bit & 1 == 1;
-            held += holds >> bit & 1;
-            let columns = [&mut node.own, &mut node.open, &mut node.once];
-            for (column, set) in columns.into_iter().zip([own, held == 0, held == 1]) {
-                column.resize(word + 1, 0);
-                column[word] |= u64::from(set) << bit;
-            }
-        }
-        if self.state == State::AtLeaf && held == 0 {
-            self.state = State::Entered;
-        }
     }
 
     /// Once the walk is done, goes on below a former leaf that a later term has let down.
@@ -322,25 +301,53 @@ impl Walk for Tree {
         Step::Inner
     }
 
-    fn position(&self) -> (usize, usize) {
-        (self.depth, self.nodes[self.depth].branches.len())
+    fn split(&mut self) -> Option<Box<dyn Walk>> {
+        let depth = self.nodes[..self.depth].iter().position(|node| !node.branches.is_empty())?;
+        let mut part = self.clone();
+        while part.depth > depth {
+            part.nodes[part.depth].branches.clear();
+            part.leave();
+        }
+        part.state = State::Branched;
+        self.nodes[depth].branches.clear();
+        Some(Box::new(part))
     }
 
-    fn prune(&mut self) {
-        self.nodes[self.depth].branches.clear();
-    }
-
-    fn point(&self) -> Point {
-        let mut point = self.terms.domain.top();
+    fn write_leaf(&self, top: &Point, leaf: &mut Point) {
+        let mut point = top.clone();
         for ban in &self.bans {
             let atom = self.nodes[ban.depth].atom;
             point.set_level(atom.variable, atom.level - 1);
         }
-        self.terms.domain.close(point, false)
+        *leaf = self.terms.domain.close(point, false);
     }
 
     fn work(&self) -> u64 {
         self.work[0] + self.work[1]
+    }
+}
+
+impl Growing for Tree {
+    /// Adds a term. If the last step gave a leaf above it, the walk goes on below that leaf; other
+    /// such leaves must be [reopened](Tree::reopen). With rules, leaves may then come twice.
+    fn push(&mut self, term: Point) {
+        let (word, bit) = (self.terms().len() / 64, self.terms().len() % 64);
+        Arc::make_mut(&mut self.terms).push(term);
+        let mut held = 0;
+        for (depth, node) in self.nodes[..=self.depth].iter_mut().enumerate() {
+            let (holds, highest) =
+                if depth == 0 { (0, 0) } else { self.terms.compare(node.atom, word) };
+            let own = held == 0 && highest >> bit & 1 == 1;
+            held += holds >> bit & 1;
+            let columns = [&mut node.own, &mut node.open, &mut node.once];
+            for (column, set) in columns.into_iter().zip([own, held == 0, held == 1]) {
+                column.resize(word + 1, 0);
+                column[word] |= u64::from(set) << bit;
+            }
+        }
+        if self.state == State::AtLeaf && held == 0 {
+            self.state = State::Entered;
+        }
     }
 }
 

@@ -190,14 +190,14 @@ impl Family {
     pub(super) fn other_side(&self) -> Option<Self> {
         let bound = Some(self.parts.len()).filter(|&bound| bound <= MAX_TURNED)?;
         let points = self.sets.iter().map(|set| Point::from_ones(bound, set.iter().copied()));
-        let (mut tree, mut sets) =
-            (Tree::new(&Domain::cube(bound).ok()?, points.collect()), vec![]);
+        let domain = Domain::cube(bound).ok()?;
+        let (mut tree, mut sets) = (Tree::new(&domain, points.collect()), vec![]);
         for _ in 0..MAX_STEPS.min(STEPS_PER_SET * self.sets.len()) {
             match tree.step() {
                 Step::Inner => {}
                 Step::Leaf if sets.len() == MAX_GROWTH * self.sets.len() => return None,
                 Step::Leaf => {
-                    let highest = tree.point();
+                    let highest = tree.leaf(domain.ceiling());
                     sets.push((0..bound).filter(|&i| !highest[i]).collect());
                 }
                 Step::Done => {

@@ -3,8 +3,9 @@
 pub(crate) mod antichain;
 mod block;
 pub(crate) mod causes;
-mod frontier;
+pub(crate) mod frontier;
 pub(crate) mod region;
+mod rerun;
 pub(crate) mod search;
 
 use self::region::Region;

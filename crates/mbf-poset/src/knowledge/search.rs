@@ -2,11 +2,14 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::dualize::{Step, Tree, Walk};
+use super::rerun::Rerun;
+use crate::dualize::{Growing, Job, Step, Tree, Walk};
 use crate::{Knowledge, Point, Poset};
 
-/// Word operations between two polls of the caller.
+/// Word operations of the tree between two polls of the caller.
 const POLL_WORK: u64 = 1 << 18;
+/// What the rerun then gets, which takes about as long.
+const RERUN_WORK: u64 = 1 << 20;
 
 /// Word operations for each answer that late terms may cost before the tree is rebuilt.
 const WORK_PER_ANSWER: u64 = 1000;
@@ -59,8 +62,9 @@ pub struct Search {
     tree: Option<Tree>,
     /// Word operations spent on earlier trees.
     spent: u64,
-    /// The work from which the next probe is due.
-    next_probe: u64,
+    /// The work at the last climb.
+    climbed_at: u64,
+    rerun: Rerun,
     /// In an explicit poset: the elements that were given out, and the next to try.
     elements: FxHashSet<usize>,
     cursor: usize,
@@ -81,18 +85,19 @@ impl Search {
         self.falses.extend(news.iter().filter(|answer| !answer.1).map(|answer| answer.0.clone()));
         let trues = news.iter().rev().filter(|answer| answer.1).map(|answer| &answer.0);
         self.take_in(knowledge, trues);
-        self.next_leaf(knowledge, interrupted)
+        self.rerun(knowledge).unwrap_or_else(|| self.next_leaf(knowledge, interrupted))
     }
 
     /// Adds true answers, which come newest first.
     fn take_in<'a>(&mut self, knowledge: &Knowledge, trues: impl Iterator<Item = &'a Point>) {
-        let room = self.tree.as_ref().map_or(0, |tree| tree.terms().len().clamp(8, MAX_NEW_TERMS));
+        let room = self.tree.as_ref().map_or(0, |tree| tree.terms().len()).clamp(8, MAX_NEW_TERMS);
         let mut terms: Vec<&Point> = Vec::new();
         for point in trues {
             if terms.len() <= room && !terms.iter().any(|term| term.is_below(point)) {
                 terms.push(point);
             }
         }
+        self.rerun.push(&terms, terms.len() <= room);
         let is_open = |leaf: &Point| !self.falses.contains(leaf);
         let is_true = |leaf: &Point| !terms.is_empty() && knowledge.implies(leaf, true);
         self.given.retain(is_open);
@@ -118,7 +123,7 @@ impl Search {
             let tree = self.tree.get_or_insert_with(plant);
             match tree.step() {
                 Step::Leaf => {
-                    let leaf = tree.point();
+                    let leaf = tree.leaf(knowledge.domain().ceiling());
                     if !self.falses.contains(&leaf) && !self.given.contains(&leaf) {
                         self.current = Some(leaf.clone());
                         return Found::Point(leaf);
@@ -139,9 +144,14 @@ impl Search {
             }
             if work - *polled.get_or_insert(work) > POLL_WORK {
                 polled = Some(work);
-                if let Some(leaf) = self.probe(knowledge, work) {
-                    self.given.push(leaf.clone());
-                    return Found::Point(leaf);
+                let found = if Job::has_lists(knowledge.domain()) {
+                    self.rerun.allow(RERUN_WORK);
+                    self.rerun(knowledge)
+                } else {
+                    self.climb(knowledge, work)
+                };
+                if let Some(found) = found {
+                    return found;
                 }
                 if interrupted() {
                     return Found::Interrupted;
@@ -150,26 +160,28 @@ impl Search {
         }
     }
 
-    /// The tree can be lost in dead ends while new leaves abound. So when it has long found none,
-    /// this climbs to a leaf in a scrambled order of variables, at a fraction of the tree's cost.
-    fn probe(&mut self, knowledge: &Knowledge, work: u64) -> Option<Point> {
-        let domain = knowledge.domain();
-        let mut point = domain.bottom();
-        if work < self.next_probe || knowledge.implies(&point, true) {
+    /// What the rerun comes to with the work that it is allowed.
+    fn rerun(&mut self, knowledge: &Knowledge) -> Option<Found> {
+        let is_new = |leaf: &Point| !self.falses.contains(leaf) && !self.given.contains(leaf);
+        let leaf = self.rerun.find(knowledge, is_new);
+        self.given.extend(leaf.clone());
+        leaf.map(Found::Point).or(self.rerun.is_complete().then_some(Found::Exhausted))
+    }
+
+    /// Climbs to a leaf in a scrambled order of variables, at a fraction of the tree's cost. That
+    /// gets a lost search going again where new leaves abound.
+    fn climb(&mut self, knowledge: &Knowledge, work: u64) -> Option<Found> {
+        let (domain, len) = (knowledge.domain(), knowledge.domain().variables().len());
+        let cost = len as u64 * ((len + self.seen) / 8 + domain.rules().len()) as u64;
+        if work < self.climbed_at + cost || knowledge.implies(&domain.bottom(), true) {
             return None;
         }
-        self.next_probe = work + (point.len() * (point.len() + self.seen) / 8) as u64;
-        let mut order: Vec<_> = (0..point.len()).collect();
+        self.climbed_at = work;
+        let mut order = Vec::from_iter(0..len);
         order.sort_by_cached_key(|variable| FxBuildHasher.hash_one((variable, work, variable)));
-        for variable in order {
-            let mut too_high = domain.variables()[variable].level_count();
-            while too_high - point.level(variable) > 1 {
-                let level = too_high.midpoint(point.level(variable));
-                let higher = domain.close(point.with_level(variable, level), true);
-                if knowledge.implies(&higher, true) { too_high = level } else { point = higher }
-            }
-        }
-        (!self.falses.contains(&point) && !self.given.contains(&point)).then_some(point)
+        let leaf = domain.climb_while(domain.bottom(), order, |x| !knowledge.implies(x, true));
+        let is_new = !self.falses.contains(&leaf) && !self.given.contains(&leaf);
+        is_new.then(|| Found::Point(self.given.push_mut(leaf).clone()))
     }
 
     fn next_element(&mut self, knowledge: &Knowledge, poset: &Poset) -> Found {

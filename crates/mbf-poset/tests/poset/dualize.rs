@@ -1,6 +1,6 @@
 use mbf_poset::{Domain, MonotoneFn, NotDual, Point, check_borders, count_transversals};
 use num_bigint::BigUint;
-use rand::seq::SliceRandom;
+use rand::seq::{SliceRandom, index};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -114,7 +114,7 @@ fn inputs_large_enough_for_diagrams_and_threads_agree_with_the_plain_method() {
         let small = expected.iter().filter(|p| p.weight() as usize + max_size >= 40).count();
         let lists = Vec::from_iter(sets.iter().map(|&set| mbf_poset::ones([set]).collect()));
         assert_eq!(count_transversals(&lists, max_size).unwrap(), small.into());
-        for width in [40, 120, 240, 400] {
+        for width in [40, 120, 240, 400, 1500, 5000] {
             let spread = |set: &Vec<_>| Point::from_ones(width, set.iter().map(|i| i * width / 40));
             let domain = Domain::cube(width).unwrap();
             let function =
@@ -170,4 +170,49 @@ fn the_checker_accepts_true_borders_and_shows_what_is_wrong_with_others() {
     }
     let outside = check_borders(&Domain::cube(2).unwrap(), &[Point::zero(3)], &[]);
     assert!(matches!(outside, Err(NotDual::Outside(_))));
+}
+
+#[test]
+fn every_core_gives_the_points_of_one_thread_in_their_order() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    // The fast walk, the walk for levels, and a diagram that overtakes its walk.
+    let sets = Vec::from_iter((0..90).map(|_| index::sample(&mut rng, 34, 6)));
+    let random = |_| Point::from_levels((0..11).map(|_| rng.random_range(0..5)));
+    let levels = Vec::from_iter((0..250).map(random).filter(|point| point.weight() > 17));
+    for (domain, causes) in [
+        (Domain::cube(34), sets.iter().map(|set| Point::from_ones(34, set.iter())).collect()),
+        (Domain::grid([8; 11]), levels),
+        (Domain::cube(42), (0..42).map(|i| Point::from_ones(42, [i, (i + 1) % 42])).collect()),
+    ] {
+        let function = MonotoneFn::from_minimal_true(&domain.unwrap(), causes).unwrap();
+        let keep = |batch: &mut Vec<Point>, point: &Point| batch.push(point.clone());
+        let batches = Vec::from_iter(function.border_batches(false, usize::MAX, keep));
+        assert!(batches.len() > 32, "{}", batches.len());
+        let mut points = batches.concat();
+        assert!(function.maximal_false().eq(points.iter().cloned()));
+        assert_eq!(function.border_len(false), points.len().into());
+        let step = points.len() / 500 + 1;
+        let is_maximal = |point: &Point| {
+            let mut above = function.domain().covers(point, true);
+            !function.evaluate(point) && above.all(|up| function.evaluate(&up))
+        };
+        assert!(points.iter().step_by(step).all(is_maximal));
+        points.sort_unstable();
+        assert!(points.array_windows().all(|[a, b]| a != b));
+        // In the reverse order of the variables, the walk splits in other places.
+        let reversed =
+            |point: Point| Point::from_levels((0..point.len()).rev().map(|i| point.level(i)));
+        let other =
+            MonotoneFn::from_minimal_true(function.domain(), function.minimal_true().map(reversed));
+        assert_eq!(other.unwrap().border_len(false), points.len().into());
+    }
+}
+
+#[test]
+fn a_dense_graph_has_the_covers_that_the_checker_accepts() {
+    let (domain, mut rng) = (Domain::cube(130).unwrap(), ChaCha8Rng::seed_from_u64(3));
+    let pairs = (0..130).flat_map(|a| (0..a).map(move |b| Point::from_ones(130, [a, b])));
+    let edges = sorted(pairs.filter(|_| rng.random_bool(0.93)));
+    let function = MonotoneFn::from_minimal_true(&domain, edges.clone()).unwrap();
+    assert_eq!(check_borders(&domain, &edges, &sorted(function.maximal_false())), Ok(()));
 }

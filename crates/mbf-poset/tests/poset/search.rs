@@ -1,8 +1,9 @@
 use std::cell::Cell;
 
 use mbf_poset::{Causes, Domain, Found, Knowledge, MonotoneFn, Point, Search};
-use rand::RngExt;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use crate::cases::{Case, sorted};
 
@@ -65,4 +66,28 @@ fn causes_are_the_same_whether_answers_come_in_bulk_or_one_by_one() {
     let in_bulk = sorted(Causes::default().update(&knowledge).to_vec());
     assert!((1..400).contains(&(462 - in_bulk.len())));
     assert_eq!(in_bulk, sorted(singly.confirmed().to_vec()));
+}
+
+#[test]
+fn search_ends_with_the_right_borders_when_causes_come_scattered() {
+    // Each cause takes one of five variables from each of four groups.
+    let (domain, mut rng) = (Domain::cube(60).unwrap(), ChaCha8Rng::seed_from_u64(1));
+    let cause =
+        |i: usize| Point::from_ones(60, (0..4).map(|g| 5 * g + i / 5usize.pow(g as u32) % 5));
+    let shifted = |i: usize| Point::from_ones(60, cause(i % 625).ones().map(|v| v + i / 625 * 20));
+    let function = MonotoneFn::from_minimal_true(&domain, (0..1875).map(shifted)).unwrap();
+    let (mut knowledge, mut search) = (Knowledge::new(&domain), Search::default());
+    while let Found::Point(mut point) = search.next(&knowledge, &|| false) {
+        assert_eq!(knowledge.value(&point), None);
+        assert!(domain.covers(&point, true).all(|up| knowledge.implies(&up, true)));
+        let (value, mut order) = (function.evaluate(&point), Vec::from_iter(point.ones()));
+        order.shuffle(&mut rng);
+        for variable in order.into_iter().filter(|_| value) {
+            let lower = point.with_level(variable, 0);
+            point = if function.evaluate(&lower) { lower } else { point };
+        }
+        knowledge.insert(point, value).unwrap();
+    }
+    assert_eq!(knowledge.frontier(true), sorted(function.minimal_true()));
+    assert_eq!(knowledge.frontier(false).len(), 4 * 4 * 4);
 }
