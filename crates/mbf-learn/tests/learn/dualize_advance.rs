@@ -1,7 +1,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::iter;
 
-use mbf_learn::{Algorithm, Answer, Domain, MonotoneFn, Point, Stop};
+use mbf_learn::{Algorithm, Answer, Domain, MonotoneFn, Point, Session, Stop};
 use mbf_poset::Poset;
 use rand::seq::index;
 use rand::{RngExt, SeedableRng};
@@ -111,7 +111,9 @@ fn a_web_of_rules_takes_few_calls_in_any_order_of_declaration() {
     for stride in [1, 1999, 777] {
         let domain = Domain::new((0..2000).map(|i| variable(i * stride % 2000))).unwrap();
         let cause = domain.position("v1251").unwrap();
-        let builder = Session::builder(&domain).learner(Algorithm::DualizeAdvance);
+        let builder = Session::builder(&domain)
+            .learner(Algorithm::DualizeAdvance)
+            .audit(mbf_learn::Audit::Off);
         let mut session = builder.start().unwrap();
         session.run(mbf_learn::from_fn(|point| point[cause])).unwrap();
         assert_eq!(session.function().unwrap().dnf(), "v1251");

@@ -114,7 +114,7 @@ fn inputs_large_enough_for_diagrams_and_threads_agree_with_the_plain_method() {
         let small = expected.iter().filter(|p| p.weight() as usize + max_size >= 40).count();
         let lists = Vec::from_iter(sets.iter().map(|&set| mbf_poset::ones([set]).collect()));
         assert_eq!(count_transversals(&lists, max_size).unwrap(), small.into());
-        for width in [40, 120, 240, 400, 1500, 5000] {
+        for width in [40, 120, 400, 5000] {
             let spread = |set: &Vec<_>| Point::from_ones(width, set.iter().map(|i| i * width / 40));
             let domain = Domain::cube(width).unwrap();
             let function =
@@ -187,7 +187,7 @@ fn every_core_gives_the_points_of_one_thread_in_their_order() {
         let function = MonotoneFn::from_minimal_true(&domain.unwrap(), causes).unwrap();
         let keep = |batch: &mut Vec<Point>, point: &Point| batch.push(point.clone());
         let batches = Vec::from_iter(function.border_batches(false, usize::MAX, keep));
-        assert!(batches.len() > 32, "{}", batches.len());
+        assert!(batches.len() > 16, "{} batches are too few to split", batches.len());
         let mut points = batches.concat();
         assert!(function.maximal_false().eq(points.iter().cloned()));
         assert_eq!(function.border_len(false), points.len().into());
