@@ -4,10 +4,15 @@ use mbf_poset::{Poset, Set};
 
 use crate::cube::Cube;
 use crate::rule::Choice;
+use crate::subsets::Subsets;
 use crate::tables::{Bounds, MAX_LEN, Tables, headroom};
-use crate::team::Control;
+use crate::team::{Control, Worker};
 use crate::total::Total;
 use crate::{Limit, Rule};
+
+/// The search gives way to a table of all subsets once it has met one in so many, which takes a fifth
+/// of the table's time.
+const SUBSETS_PER_STATE: usize = 512;
 
 /// What is known of a connected part of the whole poset.
 pub(crate) enum Status {
@@ -51,9 +56,32 @@ pub(crate) fn engine(
     })
 }
 
+impl<const W: usize, T: Total> Tables<W, T> {
+    /// Takes the bytes for a table of the subsets of `part`, if the time has come and there is room.
+    fn reserve_table(&self, part: Set<W>) -> Option<usize> {
+        let is_open =
+            |bounds: &Bounds<T>| bounds.lower < bounds.upper && self.subsets.get().is_none();
+        let functions = self.known(part, false).filter(is_open)?.count;
+        let bytes = Subsets::size(&self.costs, part, functions.into())?;
+        let is_due = self.states() >= (1 << part.len()) / SUBSETS_PER_STATE;
+        (is_due && self.allowance.take(bytes).is_ok()).then_some(bytes)
+    }
+}
+
 impl<const W: usize, T: Total> Engine for Tables<W, T> {
     fn solve(&self, control: &mut Control<'_>) -> Result<(), Limit> {
-        self.run(self.order.all(), control, |worker| worker.solve(self.order.all()))
+        let all = self.order.all();
+        let job = |worker: &Worker<'_, W, T>| worker.solve(all);
+        let (part, mut table) = (self.order.parts(all).max_by_key(|part| part.len()), None);
+        let keep_going = &mut |share| {
+            table = part.and_then(|part| self.reserve_table(part));
+            table.is_none() && (control.keep_going)(share)
+        };
+        let result = self.run(all, &mut Control { threads: control.threads, keep_going }, job);
+        let Some((part, bytes)) = part.zip(table) else { return result };
+        let subsets = Subsets::new(&self.order, &self.costs, part, &mut *control.keep_going);
+        _ = self.subsets.set(subsets.inspect_err(|_| self.allowance.give_back(bytes))?);
+        self.run(all, control, job)
     }
 
     fn part_counts(&self, control: &mut Control<'_>) -> Result<Vec<u128>, Limit> {

@@ -29,6 +29,7 @@ mod search;
 mod sequence;
 mod solution;
 mod solver;
+mod subsets;
 mod tables;
 mod team;
 mod total;

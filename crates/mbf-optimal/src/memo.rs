@@ -26,6 +26,14 @@ impl Allowance {
         self.limit = Self::new(limit).limit;
     }
 
+    pub(crate) fn share_used(&self) -> f64 {
+        self.used.load(Relaxed) as f64 / self.limit.max(1) as f64
+    }
+
+    pub(crate) fn give_back(&self, bytes: usize) {
+        self.used.fetch_sub(bytes, Relaxed);
+    }
+
     pub(crate) fn take(&self, bytes: usize) -> Result<(), Limit> {
         let add = |used: usize| used.checked_add(bytes).filter(|&used| used <= self.limit);
         self.used.fetch_update(Relaxed, Relaxed, add).map(drop).map_err(|_| Limit::Memory)

@@ -37,14 +37,21 @@ impl<const W: usize, T: Total> Worker<'_, W, T> {
         if bounds.settles(target) {
             return Ok(bounds);
         }
+        if let Some(total) = self.tables.subsets.get().and_then(|subsets| subsets.total(key)) {
+            return self.store(key, bounds.tightened(total.into(), total.into()));
+        }
         self.check_stop()?;
         self.set_busy(key, true);
         let pivot = self.pivot(key);
         let price = bounds.count * self.tables.cost(pivot);
         let saving = price.min(self.saving(key, pivot)?);
-        let needed = target.min(bounds.upper).saturating_sub(saving);
-        let rest = self.raise_split(self.split(key, pivot)?, needed)?;
-        bounds = bounds.tightened(rest.lower + saving, rest.upper + price);
+        let split = self.split(key, pivot)?;
+        // Where every element has many relatives the saving is slight, and the bound at the pivot
+        // would reach the target only with both sides solved.
+        if split.sum.lower + saving >= bounds.lower {
+            let rest = self.raise_split(split, target.min(bounds.upper).saturating_sub(saving))?;
+            bounds = bounds.tightened(rest.lower + saving, rest.upper + price);
+        }
         if !bounds.settles(target) {
             let twin = self.tables.twin(key)?;
             let found = match twin == key {

@@ -26,6 +26,8 @@ pub struct Solution {
     pub limit: Option<Limit>,
     /// How many connected sets have bounds in memory. It varies with the timing of threads.
     pub states: usize,
+    /// While the search runs: roughly how near it is to a proof or to its memory limit, from 0 to 1.
+    pub progress: f64,
 }
 
 impl Solution {
@@ -52,7 +54,16 @@ impl Solution {
     }
 
     fn between(lower: f64, upper: f64) -> Self {
-        Self { functions: None, total: None, lower, upper, proven: false, limit: None, states: 0 }
+        Self {
+            functions: None,
+            total: None,
+            lower,
+            upper,
+            proven: false,
+            limit: None,
+            states: 0,
+            progress: 0.0,
+        }
     }
 
     /// Bounds from a least partition into chains. An antichain of as many elements takes any

@@ -132,7 +132,14 @@ impl Solver {
     /// Searches while `keep_going` returns true. It is shown the bounds so far, on the calling
     /// thread, about every 20 ms.
     pub fn solve_while(&self, mut keep_going: impl FnMut(&Solution) -> bool) -> Solution {
-        let stopped = self.search(|| keep_going(&self.solution()), |e, control| e.solve(control));
+        let mut first_gap = None;
+        let keep_going = |share: f64| {
+            let so_far = self.solution();
+            let gap = so_far.total.is_some().then_some(so_far.upper - so_far.lower);
+            let closed = gap.map_or(0.0, |gap| 1.0 - gap / *first_gap.get_or_insert(gap));
+            keep_going(&Solution { progress: share.max(closed), ..so_far })
+        };
+        let stopped = self.watched(keep_going, |engine, control| engine.solve(control));
         let solution = self.solution();
         Solution { limit: stopped.err().filter(|_| !solution.proven), ..solution }
     }
@@ -208,6 +215,14 @@ impl Solver {
     fn search<R>(
         &self,
         mut keep_going: impl FnMut() -> bool,
+        job: impl FnOnce(&dyn Engine, &mut Control<'_>) -> Result<R, Limit>,
+    ) -> Result<R, Limit> {
+        self.watched(|_| keep_going(), job)
+    }
+
+    fn watched<R>(
+        &self,
+        mut keep_going: impl FnMut(f64) -> bool,
         job: impl FnOnce(&dyn Engine, &mut Control<'_>) -> Result<R, Limit>,
     ) -> Result<R, Limit> {
         let engine = self.engine.as_deref().ok_or(Limit::Size)?;

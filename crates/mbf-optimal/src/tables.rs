@@ -1,16 +1,21 @@
 //! A problem in fixed-width integers, and everything that is known about its subsets.
 
+use std::sync::OnceLock;
+
 use mbf_poset::{Poset, Set, Shape};
 
 use crate::cube::Cube;
 use crate::memo::{Allowance, Memo};
 use crate::order::Order;
 use crate::rule::Choice;
+use crate::subsets::Subsets;
 use crate::total::Total;
 use crate::{Limit, Rule};
 
 pub(crate) const MAX_LEN: usize = 1024;
 pub(crate) const DEFAULT_MEMORY: usize = 2 << 30;
+/// A smaller set is solved in less time than it takes to look for its twin.
+const MIN_TWIN_LEN: usize = 16;
 
 /// What is proven about a set of open elements.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +57,8 @@ pub(crate) struct Tables<const W: usize, T> {
     pub(crate) choices: Memo<(Rule, Set<W>), Choice>,
     /// The first set that was seen with each shape.
     twins: Memo<Shape, Set<W>>,
+    /// Takes over from the search on the largest part, if that gets nowhere.
+    pub(crate) subsets: OnceLock<Subsets<W>>,
     pub(crate) allowance: Allowance,
 }
 
@@ -75,6 +82,7 @@ impl<const W: usize, T: Total> Tables<W, T> {
             rough_bounds: Memo::new(),
             choices: Memo::new(),
             twins: Memo::new(),
+            subsets: OnceLock::new(),
             allowance: Allowance::new(DEFAULT_MEMORY),
             poset,
             costs,
@@ -111,7 +119,7 @@ impl<const W: usize, T: Total> Tables<W, T> {
     /// The one set that stands for all those isomorphic or dual to `part`, costs included. It is
     /// far slower than [`key`](Self::key), so it is only worth it before trying every query.
     pub(crate) fn twin(&self, part: Set<W>) -> Result<Set<W>, Limit> {
-        if self.symmetric[0] {
+        if self.symmetric[0] || part.len() < MIN_TWIN_LEN {
             return Ok(part);
         }
         let shape = self.poset.canonical_form_of(part, |element| self.costs[element], true).shape;

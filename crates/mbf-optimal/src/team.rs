@@ -19,10 +19,11 @@ const SMALL: usize = 20;
 const STACK_PER_ELEMENT: usize = 32 << 10;
 const POLL: Duration = Duration::from_millis(20);
 
-/// How a job may run: on how many threads, and for as long as `keep_going` says so.
+/// How a job may run: on how many threads, and for as long as `keep_going` says so. That is shown
+/// how near the job is to an end that can be foreseen, from 0 to 1.
 pub(crate) struct Control<'a> {
     pub(crate) threads: usize,
-    pub(crate) keep_going: &'a mut dyn FnMut() -> bool,
+    pub(crate) keep_going: &'a mut dyn FnMut(f64) -> bool,
 }
 
 /// One thread's view of the search.
@@ -67,7 +68,9 @@ impl<const W: usize, T: Total> Tables<W, T> {
                 match results.recv_timeout(POLL) {
                     Ok(result) => return result,
                     Err(RecvTimeoutError::Disconnected) => return Err(Limit::Memory),
-                    Err(_) if !(control.keep_going)() => return Err(Limit::Time),
+                    Err(_) if !(control.keep_going)(self.allowance.share_used()) => {
+                        return Err(Limit::Time);
+                    }
                     Err(_) => {}
                 }
             }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use indicatif::ProgressBar;
 use mbf_learn::optimal::{Limit, Solution, Solver};
 use mbf_learn::{Domain, Poset};
 use serde::Serialize;
@@ -15,7 +16,7 @@ use serde::Serialize;
 use crate::input::parse_duration;
 use crate::input::poset::{read_costs, read_poset};
 use crate::interrupt::{INTERRUPTED, on_interrupt};
-use crate::output;
+use crate::{output, status};
 
 /// The functions of more variables cannot even be counted here.
 const MAX_SEARCHED_CUBE: usize = 7;
@@ -75,7 +76,6 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         args.tree.is_none() || args.tree != args.hasse,
         "--tree and --hasse need a file each, or one drawing would replace the other"
     );
-    let mut watch = Watch::new(args.time_limit)?;
     if let Some(variables) = args.cube.filter(|&variables| variables > MAX_SEARCHED_CUBE) {
         let has_limit = args.time_limit.is_some() || args.memory_limit.is_some();
         let has_file = args.costs.is_some() || args.tree.is_some() || args.hasse.is_some();
@@ -88,22 +88,27 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let poset = args.poset()?;
+    let mut watch = Watch::new(args.time_limit)?;
     let solver = args.solver(&poset)?;
     // The tree goes first, since one that is too large is refused at once.
     if let Some(path) = &args.tree {
-        let dot = solver.decision_tree(|| watch.tick(|| "building the tree".into()));
+        let dot = solver.decision_tree(|| watch.tick(0.0, || "building the tree".into()));
         output::file(path, dot.context("cannot draw the tree")?)?;
     }
     let solution = solver.solve_while(|so_far| {
-        watch.tick(|| format!("{}; {} sets in memory", bracket(so_far), so_far.states))
+        watch.tick(so_far.progress, || {
+            format!("{}; {} sets in memory", bracket(so_far), so_far.states)
+        })
     });
-    let mut keep_going = || watch.tick(|| "proven; finding every optimal first query".into());
+    watch.bar = status::spinner("");
+    let mut keep_going = || watch.tick(0.0, || "proven; finding every optimal first query".into());
     let queries = solution.proven.then(|| solver.optimal_queries(&mut keep_going).ok()).flatten();
     let names = queries.map(|queries| queries.into_iter().map(|i| &*poset.names()[i]).collect());
     let drawing = args.hasse.as_ref().map(|path| {
         let dot = solution.limit.map_or_else(|| solver.hasse_diagram(&mut keep_going), Err);
         output::file(path, dot.context("cannot mark the optimal queries")?)
     });
+    status::end();
     args.print(&solution, names, watch.is_interrupted())?;
     drawing.transpose()?;
     Ok(if watch.is_interrupted() { INTERRUPTED.into() } else { ExitCode::SUCCESS })
@@ -212,10 +217,11 @@ fn parse_size(text: &str) -> Result<usize> {
     Ok((number * 2f64.powi(power)) as usize)
 }
 
-/// Keeps the time limit, notices Ctrl-C and reports progress, ever more rarely.
+/// Keeps the time limit, notices Ctrl-C and shows progress. A log gets ever fewer lines of it.
 struct Watch {
     began: Instant,
     limit: Option<Duration>,
+    bar: ProgressBar,
     next_report: Duration,
     interrupted: Arc<AtomicBool>,
 }
@@ -223,13 +229,18 @@ struct Watch {
 impl Watch {
     fn new(limit: Option<Duration>) -> Result<Self> {
         let (began, next_report) = (Instant::now(), Duration::from_millis(500));
-        Ok(Self { began, limit, next_report, interrupted: on_interrupt(|| {})? })
+        let bar = status::bar("", status::FINE);
+        Ok(Self { began, limit, bar, next_report, interrupted: on_interrupt(|| {})? })
     }
 
-    /// Whether to go on.
-    fn tick(&mut self, progress: impl FnOnce() -> String) -> bool {
+    /// Whether to go on, with this `share` of the way to a proof or to the memory limit behind it.
+    fn tick(&mut self, share: f64, progress: impl FnOnce() -> String) -> bool {
         let elapsed = self.began.elapsed();
-        if elapsed >= self.next_report {
+        if status::is_seen() {
+            let spent = self.limit.map_or(0.0, |limit| elapsed.div_duration_f64(limit));
+            status::set_share(&self.bar, share.max(spent));
+            self.bar.set_message(progress());
+        } else if elapsed >= self.next_report {
             output::note(format_args!("{:6.1} s  {}", elapsed.as_secs_f64(), progress()));
             self.next_report = elapsed + elapsed.min(Duration::from_secs(10));
         }
