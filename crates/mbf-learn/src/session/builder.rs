@@ -141,7 +141,8 @@ impl Builder {
     }
 
     /// Stops with [`Stop::Enough`] once every cause of up to `size` variables is confirmed, and
-    /// proved to be all. Smaller causes come first, and larger ones are not chased.
+    /// proved to be all. Smaller causes come first, and larger ones are not chased. Where the full
+    /// proof saves more checks than it costs calls, the session ends as complete instead.
     ///
     /// A cause's size is the number of variables that it has on, required ones included. On
     /// on/off variables it typically takes a small share of a call for each set of that size.
@@ -246,13 +247,13 @@ impl Builder {
         if general.is_some() && self.wish.max_size.or(self.wish.max_causes).is_some() {
             return Err(Error::Unused("a largest size or number of causes", "general learning"));
         }
-        let wish = self.wish.checked(&ledger.domain)?;
         let may_climb = self.strategy.as_ref().is_none_or(|strategy| strategy.takes_turns());
         if !may_climb && self.wish.max_size.is_some() {
             return Err(Error::Unused("a learner", "a search up to a size"));
         }
         let is_default = self.strategy.is_none() && general.is_none();
         let audit = self.audit.unwrap_or(if is_default { Audit::Standard } else { Audit::Off });
+        let wish = Wish { is_checked: audit != Audit::Off, ..self.wish.checked(&ledger.domain)? };
         let strategy = match (self.strategy, &general) {
             (Some(_), Some(_)) => return Err(Error::Unused("a learner", "general learning")),
             (Some(strategy), None) => strategy,

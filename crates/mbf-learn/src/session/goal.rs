@@ -2,6 +2,7 @@
 
 use mbf_poset::{Causes, Domain, Found, Knowledge, Point, Search, TooLarge};
 
+use super::checks::plan::WHOLE_BORDER;
 use super::ledger::Ledger;
 use super::proof::{Proof, size_limit, votes_for};
 use super::status::{Event, Next, Stop};
@@ -21,12 +22,16 @@ const SURVEY_STEP: usize = 64;
 /// The word operations that a proof may take for a report of progress, and for a result.
 const SURVEY_WORK: u64 = 1 << 20;
 const RESULT_WORK: u64 = 1 << 28;
+/// The checks of a partial result ask about so many more points than those of a whole one.
+const PARTIAL_CHECKS: u64 = 12;
 
 /// What is enough for the user. Without either, only the whole function is.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Wish {
     pub(super) max_size: Option<usize>,
     pub(super) max_causes: Option<usize>,
+    /// Whether the checks will repeat the answers that the result rests on.
+    pub(super) is_checked: bool,
 }
 
 impl Wish {
@@ -66,6 +71,8 @@ pub(super) struct Goal {
     surveyed_causes: usize,
     least_passes: u64,
     calls_needed: u64,
+    /// Once the size is proved: how many more calls may go to the full proof.
+    to_finish: Option<u64>,
 }
 
 impl Goal {
@@ -137,7 +144,7 @@ impl Goal {
 
     /// Whether the user has enough, so that no vote is due either.
     pub(super) fn is_reached(&self) -> bool {
-        let Wish { max_size, max_causes } = self.wish;
+        let Wish { max_size, max_causes, .. } = self.wish;
         max_causes.is_some_and(|wanted| self.causes.confirmed().len() >= wanted)
             || max_size.is_some() && self.proof.size() >= max_size
     }
@@ -165,8 +172,30 @@ impl Goal {
         if !self.is_reached() {
             return Some(Err(ledger.interruption().unwrap_or(Stop::Skipped)));
         }
-        let open = Search::default().next(sure, &|| context.interrupted());
-        (open != Found::Exhausted).then_some(Err(Stop::Enough))
+        match Search::default().next(sure, &|| context.interrupted()) {
+            Found::Exhausted => None,
+            Found::Point(point) if context.is_open(&point) && self.may_finish(ledger, sure) => {
+                Some(Ok(point))
+            }
+            _ => Some(Err(Stop::Enough)),
+        }
+    }
+
+    /// Whether one more call may go to the full proof. With few causes, a few large passes take the
+    /// place of many small ones, and so save more repeats than they cost.
+    fn may_finish(&mut self, ledger: &Ledger, sure: &Knowledge) -> bool {
+        let is_free = self.wish.max_causes.is_none() && ledger.noise.is_none();
+        let causes =
+            if self.wish.is_checked && is_free { sure.frontier(true) } else { return false };
+        if !causes.iter().all(|cause| sure.is_border(cause, true)) {
+            return false;
+        }
+        let calls = self.to_finish.get_or_insert_with(|| {
+            let passes = least_passes(sure.domain(), &causes);
+            let repeats = sure.frontier(false).len().min(WHOLE_BORDER) as u64;
+            if passes <= (repeats + PARTIAL_CHECKS) / 2 { passes } else { 0 }
+        });
+        calls.checked_sub(1).map(|left| *calls = left).is_some()
     }
 
     /// `None` once it has nothing more to ask of any size.

@@ -5,7 +5,7 @@
 
 pub(super) mod claim;
 pub(super) mod dispute;
-mod plan;
+pub(super) mod plan;
 mod probes;
 pub(super) mod rates;
 pub(super) mod regions;

@@ -9,7 +9,7 @@ use crate::session::ledger::Ledger;
 /// About how many checks a small result takes.
 pub(super) const USUAL: usize = 40;
 /// Up to so many border points are all asked again. Of a larger border, ever fewer are.
-const WHOLE_BORDER: usize = 80;
+pub(in crate::session) const WHOLE_BORDER: usize = 80;
 /// But one is for so many answers, up to that number.
 const ANSWERS_PER_REPEAT: usize = 200;
 /// Beside the last repeat, the true side gets at least so many checks. They are what shows a rare
