@@ -184,7 +184,8 @@ impl Goal {
     /// Whether one more call may go to the full proof. With few causes, a few large passes take the
     /// place of many small ones, and so save more repeats than they cost.
     fn may_finish(&mut self, ledger: &Ledger, sure: &Knowledge) -> bool {
-        let is_free = self.wish.max_causes.is_none() && ledger.noise.is_none();
+        let is_free =
+            self.wish.max_causes.is_none() && ledger.noise.is_none() && !ledger.has_untestable();
         let causes =
             if self.wish.is_checked && is_free { sure.frontier(true) } else { return false };
         if !causes.iter().all(|cause| sure.is_border(cause, true)) {

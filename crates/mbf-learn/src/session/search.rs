@@ -11,11 +11,16 @@ use super::status::{Event, Next, Stop};
 use super::votes::Votes;
 use crate::{Context, Error, Learner, News, Strategy};
 
+/// With so many answers since its last proposal, a learner can take seconds to catch up.
+const BACKLOG: usize = 512;
+
 pub(super) struct Search {
     strategy: Box<dyn Strategy>,
     learner: Box<dyn Learner>,
     /// How many of the ledger's answers the learner has heard of.
     heard: usize,
+    /// How many there were at its last proposal.
+    proposed_at: usize,
     /// The rest of the learner's last batch, last first. An answer makes it void.
     batch: Vec<Point>,
     pub(super) votes: Votes,
@@ -36,6 +41,7 @@ impl Search {
             learner: strategy.start(&ledger.testable)?,
             strategy,
             heard: 0,
+            proposed_at: 0,
             batch: Vec::new(),
             votes: Votes::new(ledger),
             explorer: Explorer::default(),
@@ -132,6 +138,10 @@ impl Search {
         let (knowledge, explorer) = (&self.votes.working, &mut self.explorer);
         let wanted_causes = self.goal.wish.max_causes;
         let mut context = Context { knowledge, ledger, explorer, wanted_causes };
+        if self.heard > self.proposed_at + BACKLOG {
+            context.find_open()?;
+        }
+        self.proposed_at = self.heard;
         if self.batch.is_empty() && wanted > 1 {
             self.batch = self.learner.propose_batch(&mut context, wanted);
             self.batch.reverse();
