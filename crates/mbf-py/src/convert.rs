@@ -49,12 +49,21 @@ pub(crate) fn point(domain: &Domain, on: &Bound<'_, PyAny>) -> PyResult<Point> {
     domain.point(strings(on)?).map_err(invalid)
 }
 
-pub(crate) fn set<'py>(
-    py: Python<'py>,
-    domain: &Domain,
-    point: &Point,
-) -> PyResult<Bound<'py, PyFrozenSet>> {
-    PyFrozenSet::new(py, domain.tokens(point))
+/// The variables' names as Python strings, which all questions share.
+pub(crate) struct Names(Vec<Py<PyString>>);
+
+impl Names {
+    pub(crate) fn new(py: Python<'_>, domain: &Domain) -> Self {
+        Self(domain.variables().iter().map(|it| PyString::new(py, it.name()).unbind()).collect())
+    }
+
+    pub(crate) fn set<'py>(
+        &self,
+        py: Python<'py>,
+        point: &Point,
+    ) -> PyResult<Bound<'py, PyFrozenSet>> {
+        PyFrozenSet::new(py, point.ones().map(|variable| &self.0[variable]))
+    }
 }
 
 pub(crate) fn invalid(error: impl Display) -> PyErr {

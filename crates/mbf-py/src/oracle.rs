@@ -9,7 +9,7 @@ use mbf_learn::{Answer, Domain, Oracle, Point, RunError, Session};
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
-use crate::convert;
+use crate::convert::{self, Names};
 
 /// How often the main thread looks for signals while other threads test.
 const TICK: Duration = Duration::from_millis(50);
@@ -20,6 +20,7 @@ type Inquiry = Sender<bool>;
 struct Test<'a> {
     function: &'a Py<PyAny>,
     domain: &'a Domain,
+    names: &'a Names,
     hint: Option<Py<PyAny>>,
     /// `None` on the caller's own thread, where a signal raises inside the function.
     caller: Option<Sender<Inquiry>>,
@@ -32,7 +33,7 @@ impl Oracle for Test<'_> {
         Python::attach(|py| {
             py.check_signals()?;
             let before = self.caller.as_ref().map(|_| work_of_children(py)).transpose()?;
-            let reply = self.function.bind(py).call1((convert::set(py, self.domain, point)?,))?;
+            let reply = self.function.bind(py).call1((self.names.set(py, point)?,))?;
             // Ctrl-C also kills child processes, and that would pass for a failing test.
             if let Some(caller) = &self.caller
                 && before != Some(work_of_children(py)?)
@@ -71,11 +72,12 @@ fn was_interrupted(caller: &Sender<Inquiry>) -> bool {
 pub(crate) fn run(
     session: &mut Session,
     function: &Py<PyAny>,
+    names: &Names,
     jobs: usize,
     cancel: &AtomicBool,
 ) -> PyResult<()> {
     let domain = &session.knowledge().domain().clone();
-    let test = |caller| Test { function, domain, hint: None, caller };
+    let test = |caller| Test { function, domain, names, hint: None, caller };
     let ending = if jobs == 1 {
         session.run(test(None))
     } else {

@@ -9,13 +9,14 @@ use mbf_learn::{Audit, Builder, Domain, Find, Journal, Noise, Reply, Saved};
 use pyo3::prelude::*;
 use pyo3::types::PyFrozenSet;
 
-use crate::convert::{self, exception, invalid, unless_conflict};
+use crate::convert::{self, Names, exception, invalid, unless_conflict};
 use crate::oracle;
 
 /// The native part of `mbf.Session`, which documents it.
 #[pyclass(module = "mbf._native")]
 pub(crate) struct Session {
     domain: Domain,
+    names: Arc<Names>,
     /// `None` once it is closed. The lock is never taken: Python wants a type that threads can share.
     open: Mutex<Option<mbf_learn::Session>>,
     cancel: Arc<AtomicBool>,
@@ -68,7 +69,8 @@ impl Session {
         builder = near.into_iter().fold(builder, Builder::near);
         builder = noise.transpose().map_err(exception)?.into_iter().fold(builder, Builder::noise);
         let session = builder.start().map_err(exception)?;
-        Ok(Self { domain, open: Some(session).into(), cancel })
+        let names = Names::new(names.py(), &domain).into();
+        Ok(Self { domain, names, open: Some(session).into(), cancel })
     }
 
     fn ask<'py>(
@@ -78,7 +80,7 @@ impl Session {
     ) -> PyResult<Vec<Bound<'py, PyFrozenSet>>> {
         let session = self.session()?;
         let points = py.detach(|| session.ask_many(count));
-        points.iter().map(|point| convert::set(py, &self.domain, point)).collect()
+        points.iter().map(|point| self.names.set(py, point)).collect()
     }
 
     fn tell(
@@ -99,9 +101,10 @@ impl Session {
     }
 
     fn run(&mut self, py: Python<'_>, test: Py<PyAny>, jobs: usize) -> PyResult<()> {
-        let (cancel, session) = (Arc::clone(&self.cancel), self.session()?);
+        let (names, cancel) = (Arc::clone(&self.names), Arc::clone(&self.cancel));
+        let session = self.session()?;
         session.withdraw();
-        py.detach(|| oracle::run(session, &test, jobs, &cancel))
+        py.detach(|| oracle::run(session, &test, &names, jobs, &cancel))
     }
 
     fn answers(&mut self) -> PyResult<usize> {
