@@ -8,9 +8,10 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
+use mbf_learn::Saved;
 
 const CALLS: u64 = 500;
-const VARIABLES: &str = "a,b,c,d,e,f,g,h,i,j,k,l,m,n";
+const VARIABLES: &str = "a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s,t,u,v,w,x,y,z";
 
 /// Seven causes and 128 maximal passing points, at 20 ms a call.
 const SLOW_STREAM: &str = "while read -r point; do sleep 0.02; case $point in
@@ -28,12 +29,12 @@ fn succeed(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// Runs `mbf learn` with its default journal, and gives the last line of the summary.
-fn learn(mbf: &Path, arguments: &[&str]) -> String {
+/// Runs `mbf learn` with its default journal, and gives the number of its calls.
+fn learn(mbf: &Path, arguments: &[&str]) -> u64 {
     let mut command = Command::new(mbf);
     command.env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
-    let summary = succeed(command.args(["learn", "--vars", VARIABLES]).args(arguments));
-    summary.lines().last().unwrap().into()
+    let result = succeed(command.args(["learn", "--json", "--vars", VARIABLES]).args(arguments));
+    serde_json::from_str::<Saved>(&result).unwrap().outcome.counts.queries
 }
 
 fn overhead(criterion: &mut Criterion, mbf: &Path) {
@@ -42,15 +43,15 @@ fn overhead(criterion: &mut Criterion, mbf: &Path) {
     group.bench_function("baseline: start the process", |bencher| {
         bencher.iter(|| (0..CALLS).all(|_| Command::new("true").status().unwrap().success()));
     });
-    // Nothing fails, so all calls but the two ends are the audit's.
-    let audit = (CALLS - 2).to_string();
+    // Nothing fails, so nearly all calls are checks.
+    let audit = CALLS.to_string();
     for (name, command) in [
         ("arguments", &["--", "true", "{}"][..]),
         ("file", &["--", "true", "{file}"]),
         ("stream", &["--stream", "--", "sh", "-c", "while read -r point; do echo pass; done"]),
     ] {
         let arguments = [&["--audit", &audit], command].concat();
-        assert!(learn(mbf, &arguments).contains(&format!(" {CALLS} calls")));
+        group.throughput(Throughput::Elements(learn(mbf, &arguments)));
         group.bench_function(name, |bencher| bencher.iter(|| learn(mbf, black_box(&arguments))));
     }
 }
@@ -60,11 +61,9 @@ fn jobs(criterion: &mut Criterion, mbf: &Path) {
     group.sampling_mode(SamplingMode::Flat);
     for jobs in ["1", "8"] {
         let arguments = ["--jobs", jobs, "--stream", "--", "sh", "-c", SLOW_STREAM];
-        let mut summary = None;
-        group.bench_function(jobs, |bencher| {
-            bencher.iter(|| summary = Some(learn(mbf, &arguments)))
-        });
-        summary.inspect(|summary| println!("{summary}\n"));
+        let mut calls = None;
+        group.bench_function(jobs, |bencher| bencher.iter(|| calls = Some(learn(mbf, &arguments))));
+        calls.inspect(|calls| println!("{calls} calls\n"));
     }
 }
 
