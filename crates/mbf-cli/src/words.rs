@@ -1,6 +1,6 @@
 //! What answers are called.
 
-use mbf_learn::Answer;
+use mbf_learn::{Answer, Saved};
 
 /// The names that a kind of oracle has for its answers.
 #[derive(Clone, Copy)]
@@ -37,6 +37,10 @@ impl Words {
 pub(crate) struct Sought(Words, bool);
 
 impl Sought {
+    pub(crate) fn of(saved: &Saved) -> Self {
+        Self(if saved.by_person { Words::Person } else { Words::Command }, saved.outcome.sought)
+    }
+
     pub(crate) fn is_by_person(self) -> bool {
         matches!(self.0, Words::Person)
     }
@@ -60,4 +64,19 @@ impl Sought {
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few items, and then one that says how many more there are.
+pub(crate) fn first_few(items: impl ExactSizeIterator<Item = String>, most: usize) -> Vec<String> {
+    let len = items.len();
+    items.take(most).chain((len > most).then(|| format!("and {} more", len - most))).collect()
+}
+
+/// The [`first_few`] items within a sentence.
+pub(crate) fn list(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    match &first_few(items, most)[..] {
+        [] => "none".into(),
+        [shown @ .., rest] if shown.len() == most => format!("{} {rest}", shown.join(", ")),
+        all => all.join(", "),
+    }
 }

@@ -63,7 +63,8 @@ impl Outcome {
     pub fn formula(&self) -> Formula {
         let terms = self.terms();
         let formula = Formula::factored(terms.iter().cloned());
-        let least = Vec::from_iter(terms.iter().map(|term| self.least_with(term)));
+        let least =
+            Vec::from_iter(terms.iter().map(|term| self.domain.least_with(term.iter().copied())));
         let fits = formula.has_value(true, &least) && formula.has_value(false, &self.falses());
         if fits { formula } else { Formula::sum(terms) }
     }
@@ -94,19 +95,15 @@ impl Outcome {
 
     /// The points that are false with all below them. Rules with exceptions promise none.
     fn falses(&self) -> Vec<Point> {
-        let points = self.maximal_false.iter().chain(&self.unconfirmed_false);
-        points.filter(|_| self.dnf.is_none() && self.conflict.is_none()).cloned().collect()
-    }
-
-    fn least_with(&self, term: &[Literal]) -> Point {
-        let mut point = Point::zero(self.domain.variables().len());
-        term.iter().filter(|l| l.positive).for_each(|&l| self.domain.assume(&mut point, l));
-        point
+        self.frontier(false)
+            .filter(|_| self.dnf.is_none() && self.conflict.is_none())
+            .cloned()
+            .collect()
     }
 
     /// The conditions of a term and those that they require, sorted.
     fn needs(&self, term: &[Literal]) -> Vec<Literal> {
-        let least = self.least_with(term);
+        let least = self.domain.least_with(term.iter().copied());
         let on = least.ones().map(|variable| Literal::at_least(variable, least.level(variable)));
         let mut needs: Vec<_> = on.chain(term.iter().copied().filter(|l| !l.positive)).collect();
         needs.sort_unstable();

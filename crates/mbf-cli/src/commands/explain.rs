@@ -4,11 +4,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use mbf_learn::Saved;
 
 use crate::input::saved::read_saved;
 use crate::report::reading::Reading;
-use crate::words::Words;
+use crate::words::Sought;
 use crate::{output, status};
 
 const EXAMPLES: &str = "\
@@ -31,9 +30,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let _shown = status::spinner("looking for a short formula and the smallest fix");
-    let Saved { outcome, by_person, .. } = read_saved(&args.result)?;
-    let sought = if by_person { Words::Person } else { Words::Command }.seeking(outcome.sought);
-    let reading = Reading::new(outcome, |value| sought.clause(value))
+    let saved = read_saved(&args.result)?;
+    let sought = Sought::of(&saved);
+    let reading = Reading::new(saved.outcome, |value| sought.clause(value))
         .with_context(|| format!("cannot explain {}", args.result.display()))?;
     status::end();
     match (args.json, args.dot) {

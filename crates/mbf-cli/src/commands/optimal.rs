@@ -16,6 +16,7 @@ use serde::Serialize;
 use crate::input::parse_duration;
 use crate::input::poset::{read_costs, read_poset};
 use crate::interrupt::{INTERRUPTED, on_interrupt};
+use crate::words::list;
 use crate::{output, status};
 
 /// The functions of more variables cannot even be counted here.
@@ -171,12 +172,8 @@ impl Args {
             Some(limit) => format!("{}; {limit}", bracket(solution)),
         };
         let total = if solution.proven { "Total" } else { "Best total" };
-        let first = report.first_queries.map(|names| match names.split_at_checked(MAX_LISTED) {
-            Some((listed, rest @ [_, ..])) => {
-                format!("{} and {} more", listed.join(", "), rest.len())
-            }
-            _ => names.join(", "),
-        });
+        let first =
+            report.first_queries.map(|names| list(names.into_iter().map(String::from), MAX_LISTED));
         let rows = [
             ("Functions".into(), report.functions),
             (format!("{total} {unit}"), solution.total.clone()),

@@ -7,7 +7,7 @@ use mbf_learn::general::Guarantee;
 use mbf_learn::{Knowledge, Outcome, Point, Saved, Stop};
 
 use super::read_text;
-use crate::words::{Sought, Words};
+use crate::words::Sought;
 
 /// A saved result that can answer for new points.
 pub(crate) struct Predictor {
@@ -21,11 +21,11 @@ impl Predictor {
         Self::new(read_saved(path)?).with_context(|| refusal(path))
     }
 
-    fn new(Saved { mut outcome, by_person, .. }: Saved) -> Result<Self> {
+    fn new(saved: Saved) -> Result<Self> {
+        let (sought, mut outcome) = (Sought::of(&saved), saved.outcome);
         check_predicts(&outcome)?;
         outcome.conflict = None;
         outcome.untestable.sort_unstable();
-        let sought = if by_person { Words::Person } else { Words::Command }.seeking(outcome.sought);
         Ok(Self { knowledge: outcome.knowledge()?, outcome, sought })
     }
 

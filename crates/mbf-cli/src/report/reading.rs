@@ -6,7 +6,7 @@ use mbf_learn::{Explanation, Outcome, Stop};
 use serde_json::{Map, Value, json};
 
 use super::{formula, text};
-use crate::words::counted;
+use crate::words::{counted, first_few, list};
 
 /// The most variables that the ranking and the list of unneeded ones show.
 const MAX_SHOWN: usize = 12;
@@ -118,24 +118,21 @@ impl Reading {
 
     fn ranking(&self) -> String {
         let Explanation { importance, never, .. } = &self.explanation;
-        let needed = importance.len() - never.len();
-        let mut lines = vec![format!(
-            "Importance, as the share of the {}s that need each (small ones count more):",
-            self.noun()
-        )];
-        let ranked = importance.iter().filter(|(i, _)| never.binary_search(i).is_err());
-        let line =
-            |&(i, share): &(usize, f64)| format!("  {:>6}  {}", percent(share), self.name(i));
-        lines.extend(ranked.take(MAX_SHOWN).map(line));
-        lines.extend((needed > MAX_SHOWN).then(|| format!("  and {} more", needed - MAX_SHOWN)));
-        lines.join("\n")
+        let ranked =
+            Vec::from_iter(importance.iter().filter(|(i, _)| never.binary_search(i).is_err()));
+        let line = |&(i, share): &(usize, f64)| format!("{:>6}  {}", percent(share), self.name(i));
+        format!(
+            "Importance, as the share of the {}s that need each (small ones count more):\n  {}",
+            self.noun(),
+            first_few(ranked.into_iter().map(line), MAX_SHOWN).join("\n  ")
+        )
     }
 
     fn fixes(&self) -> String {
         let (Explanation { fix, proven_fix, .. }, outcome) = (&self.explanation, &self.outcome);
         if outcome.domain.has_elements() {
             let heading = format!("The highest elements where it is known that {}:", self.stops);
-            let falses = [&outcome.maximal_false[..], &outcome.unconfirmed_false].concat();
+            let falses = Vec::from_iter(outcome.frontier(false).cloned());
             return text::list(&outcome.domain, &heading, &falses).join("\n");
         }
         let Some(fix) = fix else { return "No fix was found.".into() };
@@ -215,14 +212,4 @@ fn sentence(clause: &str, rest: &str) -> String {
 fn percent(share: f64) -> String {
     let text = format!("{:.1}%", 100.0 * share);
     if text == "0.0%" { "<0.1%".into() } else { text }
-}
-
-fn list(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
-    let count = items.len();
-    let shown = Vec::from_iter(items.take(most)).join(", ");
-    match count {
-        0 => "none".into(),
-        _ if count > most => format!("{shown} and {} more", count - most),
-        _ => shown,
-    }
 }

@@ -4,7 +4,7 @@ use mbf_learn::poset::Literal;
 use mbf_learn::{Conflict, Domain, Formula, Knowledge, Outcome, Point, RunError, Stop};
 
 use super::ending::Ending;
-use crate::words::{Sought, counted};
+use crate::words::{Sought, counted, first_few};
 
 /// The most points that a list shows.
 const MAX_LISTED: usize = 10;
@@ -37,11 +37,7 @@ pub(crate) fn brief(domain: &Domain, point: &Point) -> String {
     let (low, on): (Vec<_>, Vec<_>) =
         ((0..variables.len()).filter(is_low).collect(), point.ones().collect());
     let list = |chosen: &[usize], condition: &dyn Fn(usize) -> String| {
-        let mut parts: Vec<_> = chosen.iter().take(MAX_TOKENS).map(|&i| condition(i)).collect();
-        if chosen.len() > MAX_TOKENS {
-            parts.push(format!("and {} more", chosen.len() - MAX_TOKENS));
-        }
-        format!("{{{}}}", parts.join(", "))
+        format!("{{{}}}", first_few(chosen.iter().map(|&i| condition(i)), MAX_TOKENS).join(", "))
     };
     let at_least = |i, level| Literal::at_least(i, level).describe(domain);
     match low.len() {
@@ -128,7 +124,7 @@ pub(crate) fn undecided(knowledge: &Knowledge, outcome: &Outcome, sought: Sought
         lines.push(format!("All is decided but for {count}, which --json lists."));
         return lines;
     }
-    let falses = [&outcome.maximal_false[..], &outcome.unconfirmed_false].concat();
+    let falses = Vec::from_iter(outcome.frontier(false).cloned());
     if outcome.stop != Stop::Enough {
         lines.extend(known(
             domain,
@@ -141,11 +137,7 @@ pub(crate) fn undecided(knowledge: &Knowledge, outcome: &Outcome, sought: Sought
         true => lines.extend(list(domain, "Skipped:", skipped)),
         false => lines.push(format!("{} could not be tested.", counted(skipped.len(), "point"))),
     }
-    let count = domain.size_up_to(MAX_COUNTED).map(|size| {
-        let open = domain.points().filter(|point| knowledge.value(point).is_none()).count();
-        (open, size)
-    });
-    lines.push(match count {
+    lines.push(match open_points(knowledge) {
         Some((0, _)) => "No point is undecided; only checks remain.".into(),
         Some((open, size)) => format!("That leaves {open} of the {size} points undecided."),
         None if !outcome.unconfirmed_true.is_empty() => return lines,
@@ -153,6 +145,12 @@ pub(crate) fn undecided(knowledge: &Knowledge, outcome: &Outcome, sought: Sought
         None => format!("There may be {other}causes of any size."),
     });
     lines
+}
+
+/// How many points are undecided, and how many there are, unless those are too many to count.
+pub(crate) fn open_points(knowledge: &Knowledge) -> Option<(usize, usize)> {
+    let size = knowledge.domain().size_up_to(MAX_COUNTED)?;
+    Some((knowledge.domain().points().filter(|x| knowledge.value(x).is_none()).count(), size))
 }
 
 /// Whether a list shows all these points in full.

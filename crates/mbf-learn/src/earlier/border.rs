@@ -8,11 +8,8 @@ use crate::Outcome;
 /// The points with the values that the result gives them, the true ones first.
 pub(super) fn border(outcome: &Outcome) -> Vec<(Point, bool)> {
     let Some(dnf) = &outcome.dnf else {
-        let trues = outcome.minimal_true.iter().chain(&outcome.unconfirmed_true);
-        let falses = outcome.maximal_false.iter().chain(&outcome.unconfirmed_false);
-        let (trues, falses) =
-            (trues.map(|p| (p.clone(), true)), falses.map(|p| (p.clone(), false)));
-        return trues.chain(falses).collect();
+        let side = |value| outcome.frontier(value).map(move |point| (point.clone(), value));
+        return side(true).chain(side(false)).collect();
     };
     let mut seen = FxHashSet::from_iter(outcome.untestable.iter().cloned());
     let exception = outcome.conflict.iter().flat_map(|pair| [&pair.true_at, &pair.false_at]);
@@ -36,8 +33,7 @@ fn around_rules(dnf: &Dnf, untestable: &[Vec<Literal>]) -> Vec<Point> {
             let conditions: Vec<Literal> = conditions
                 .map(|(i, &literal)| if Some(i) == broken { !literal } else { literal })
                 .collect();
-            let mut low = domain.bottom();
-            conditions.iter().for_each(|&literal| domain.assume(&mut low, literal));
+            let low = domain.least_with(conditions.iter().copied());
             let others =
                 terms.iter().enumerate().filter(|&(i, _)| i != number).map(|(_, t)| t.clone());
             let others = others.chain(untestable.iter().cloned());

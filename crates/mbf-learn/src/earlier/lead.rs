@@ -3,6 +3,7 @@
 use mbf_poset::{Knowledge, Point};
 
 use super::guess::Guess;
+use crate::learners::partition_point;
 
 /// How likely a variable is to be in the new cause, the likeliest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,9 +51,8 @@ impl Lead {
                 suspects[count..].iter().for_each(|&(_, variable)| point.set_level(variable, 0));
                 knowledge.domain().close(point, false)
             };
-            let counts = Vec::from_iter(0..len);
             let first_open =
-                counts.partition_point(|&count| knowledge.implies(&keeping(count), false));
+                partition_point(0..len, |count| knowledge.implies(&keeping(count), false));
             if first_open == len {
                 self.suspects.pop();
                 self.has_needed = true;

@@ -168,7 +168,7 @@ fn near_misses(dnf: &Dnf) -> Vec<Point> {
     let mut points = Vec::new();
     for (i, term) in terms.iter().enumerate() {
         // This is what a user tries first, whatever other rule holds there.
-        points.extend(domain.steer(domain.bottom(), term, &[], |choices| choices[0]));
+        points.push(domain.least_with(term.iter().copied()));
         let others = [&terms[..i], &terms[i + 1..]].concat();
         for reversed in [None].into_iter().chain((0..term.len()).map(Some)) {
             let mut keep = term.clone();

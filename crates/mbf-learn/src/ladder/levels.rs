@@ -3,6 +3,7 @@
 use mbf_poset::{Knowledge, Point};
 
 use crate::Context;
+use crate::learners::partition_point;
 
 /// Raises the variables that are on in a gap, for as long as it stays one. A pass there settles
 /// all their levels at once.
@@ -39,10 +40,7 @@ pub(super) fn lower(context: &Context<'_>, size: usize) -> Option<Point> {
 }
 
 /// The last of the `levels` that `holds`, or else the first. None holds after one that does not.
-fn last_level(mut levels: std::ops::Range<u32>, holds: impl Fn(u32) -> bool) -> u32 {
-    while levels.len() > 1 {
-        let level = levels.start.midpoint(levels.end);
-        if holds(level) { levels.start = level } else { levels.end = level }
-    }
-    levels.start
+fn last_level(levels: std::ops::Range<u32>, holds: impl Fn(u32) -> bool) -> u32 {
+    let later = levels.start as usize + 1..levels.end as usize;
+    partition_point(later, |level| holds(level as u32)) as u32 - 1
 }

@@ -49,14 +49,10 @@ impl Rung {
         Self { board, forecast: Forecast::default(), larger, fitted: None, start }
     }
 
-    fn size(&self) -> usize {
-        self.board.size
-    }
-
     /// An open point. `None` if every gap is in flight or cannot be tested, or there is none.
     pub(crate) fn propose(&mut self, context: &Context<'_>) -> Option<Point> {
         if has_levels(context.domain())
-            && let Some(point) = levels::lower(context, self.size())
+            && let Some(point) = levels::lower(context, self.board.size)
         {
             return Some(point);
         }
@@ -65,7 +61,7 @@ impl Rung {
         if found.is_some() || !self.board.is_stale() && !context.in_flight().is_empty() {
             return found;
         }
-        let old = std::mem::replace(self, Self::new(context, self.size()));
+        let old = std::mem::replace(self, Self::new(context, self.board.size));
         if old.larger.risks.len() == self.larger.risks.len() {
             self.larger = old.larger;
         }

@@ -232,7 +232,7 @@ impl<C: Chain> Cut<C> {
 
 /// The first position that fails a test which all before it pass.
 #[inline]
-fn partition_point(mut range: Range<usize>, passes: impl Fn(usize) -> bool) -> usize {
+pub(crate) fn partition_point(mut range: Range<usize>, passes: impl Fn(usize) -> bool) -> usize {
     while !range.is_empty() {
         let middle = range.start.midpoint(range.end);
         range = if passes(middle) { middle + 1..range.end } else { range.start..middle };

@@ -11,6 +11,7 @@ mod listed;
 mod posterior;
 mod teacher;
 
+pub(crate) use chains::partition_point;
 pub use chains::{Chains, Midpoint};
 pub use criterion::Criterion;
 pub(crate) use dualize_advance::DualizeAdvance;

@@ -72,6 +72,15 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The lowest points known to be true, or the highest known to be false: the confirmed ones
+    /// first, and then the others.
+    pub fn frontier(&self, value: bool) -> impl Iterator<Item = &Point> {
+        match value {
+            true => self.minimal_true.iter().chain(&self.unconfirmed_true),
+            false => self.maximal_false.iter().chain(&self.unconfirmed_false),
+        }
+    }
+
     /// What the borders imply about other points. It takes an insertion for each listed point.
     ///
     /// ```
@@ -89,13 +98,8 @@ impl Outcome {
     pub fn knowledge(&self) -> Result<Knowledge, Error> {
         self.conflict.clone().map_or(Ok(()), Err)?;
         let mut knowledge = Knowledge::new(&self.domain);
-        for (value, confirmed, others) in [
-            (true, &self.minimal_true, &self.unconfirmed_true),
-            (false, &self.maximal_false, &self.unconfirmed_false),
-        ] {
-            for point in confirmed.iter().chain(others) {
-                knowledge.insert(point.clone(), value)?;
-            }
+        for value in [true, false] {
+            self.frontier(value).try_for_each(|x| knowledge.insert(x.clone(), value).map(drop))?;
         }
         Ok(knowledge)
     }

@@ -1,7 +1,6 @@
 //! Putting a few questions to a person again, in case one answer was a slip.
 
 use mbf_poset::Point;
-use rustc_hash::FxHashMap;
 
 use super::Session;
 use super::irregular::ranking;
@@ -64,9 +63,7 @@ impl Session {
 
     /// It depends on the answers alone, so a resumed session repeats no repeat.
     fn most_doubtful(&self) -> Option<Point> {
-        let mut times = FxHashMap::<&Point, usize>::default();
-        self.answers().iter().for_each(|(point, _)| *times.entry(point).or_default() += 1);
-        let is_unconfirmed = |point: &Point| times.get(point) == Some(&1);
+        let is_unconfirmed = |point: &Point| self.ledger.tally(point).total() == 1;
         let knowledge = self.knowledge();
         if [true, false].iter().any(|&side| knowledge.answers().iter().all(|it| it.1 == side)) {
             return [true, false]
@@ -74,13 +71,14 @@ impl Session {
                 .into_iter()
                 .find(is_unconfirmed);
         }
-        let repeats = times.values().filter(|&&count| count > 1).count();
-        if repeats >= MAX_REPEATS.min((times.len() + POINTS_PER_REPEAT / 2) / POINTS_PER_REPEAT) {
+        let asked = || self.ledger.first_answers().map(|(_, point, _)| point);
+        let (points, repeats) = (asked().count(), asked().filter(|x| !is_unconfirmed(x)).count());
+        if repeats >= MAX_REPEATS.min((points + POINTS_PER_REPEAT / 2) / POINTS_PER_REPEAT) {
             return None;
         }
         let (irregularity, point) =
             ranking(knowledge).into_iter().find(|(_, point)| is_unconfirmed(point))?;
-        let is_routine = repeats < times.len() / POINTS_PER_ROUTINE_REPEAT;
+        let is_routine = repeats < points / POINTS_PER_ROUTINE_REPEAT;
         (is_routine || irregularity >= SUSPECT_FROM).then_some(point)
     }
 }

@@ -167,9 +167,10 @@ impl Domain {
         }
     }
 
-    /// The least point that meets these positive literals and the "requires" rules.
-    pub(crate) fn least_with(&self, literals: impl Iterator<Item = Literal>) -> Point {
+    /// The least point that meets the positive ones of these literals, and the "requires" rules.
+    pub fn least_with(&self, literals: impl Iterator<Item = Literal>) -> Point {
         let mut point = Point::zero(self.variables().len());
+        let literals = literals.filter(|literal| literal.positive);
         literals.for_each(|l| point.set_level(l.variable, l.level.max(point.level(l.variable))));
         self.close(point, true)
     }

@@ -2,13 +2,11 @@
 
 use mbf_learn::{Domain, Formula, Knowledge, Outcome, Point, Stop};
 
-use crate::report::formula;
+use crate::report::{formula, text};
 use crate::words::{Sought, counted};
 
 /// With more variables than this, a case lists only those above their lowest level.
 const MAX_SHOWN: usize = 20;
-/// With more points than this, the progress does not count the settled ones.
-const MAX_COUNTED: usize = 1 << 16;
 
 /// A line for each variable. Those that differ from a `previous` case say what they were there.
 pub(super) fn case(domain: &Domain, point: &Point, previous: Option<&Point>) -> String {
@@ -37,10 +35,8 @@ pub(super) fn case(domain: &Domain, point: &Point, previous: Option<&Point>) -> 
 
 /// What follows the number of a case, when so many `causes` are confirmed.
 pub(super) fn progress(knowledge: &Knowledge, causes: usize) -> String {
-    let domain = knowledge.domain();
-    let settled = domain.size_up_to(MAX_COUNTED).map(|size| {
-        let count = domain.points().filter(|point| knowledge.value(point).is_some()).count();
-        format!(", {count} of {} settled", counted(size, "combination"))
+    let settled = text::open_points(knowledge).map(|(open, size)| {
+        format!(", {} of {} settled", size - open, counted(size, "combination"))
     });
     format!(" ({} found{})", counted(causes, "rule"), settled.unwrap_or_default())
 }
