@@ -13,6 +13,9 @@ const UNKNOWN: Id = Id::MAX;
 /// With its tables, a node takes about 50 bytes.
 pub(super) const MAX_NODES: usize = 1 << 23;
 
+/// Passing over so many nodes takes as long as a step.
+const SKIPS_PER_STEP: u64 = 16;
+
 /// The stack that the recursion may take for each variable, and the variables that fit any stack.
 const STACK_PER_VARIABLE: usize = 1024;
 const SHALLOW: usize = 1024;
@@ -185,10 +188,11 @@ impl Diagram {
 
     /// The sets of family `a` that are not in family `b`.
     fn without(&mut self, a: Id, mut b: Id) -> Option<Id> {
-        let left = self.nodes[a as usize];
+        let (left, mut skipped) = (self.nodes[a as usize], 0);
         while self.nodes[b as usize].rank < left.rank {
-            b = self.nodes[b as usize].low;
+            (b, skipped) = (self.nodes[b as usize].low, skipped + 1);
         }
+        self.fuel = self.fuel.saturating_sub(skipped / SKIPS_PER_STEP);
         if a == NONE || b == NONE || a == b {
             return Some(if a == b { NONE } else { a });
         }

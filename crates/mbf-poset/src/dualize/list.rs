@@ -12,9 +12,8 @@ use super::rivals::Race;
 use crate::Point;
 use crate::words::Words;
 
-/// A walk that has given so many points, or points of so many words, does well enough alone.
-const MAX_GIVEN: u64 = 1 << 20;
-const MAX_GIVEN_WORDS: u64 = 1 << 22;
+/// A walk whose points take so many words does well enough alone.
+const MAX_GIVEN_WORDS: u64 = 1 << 20;
 /// A diagram must still list the points, so it can gain less than it does for a count.
 const LEAST_SHARE: u64 = 8;
 
@@ -27,7 +26,7 @@ pub(super) fn list<T: Default + Send + 'static>(
     let (job, gather, mut pool) = (Arc::new(job), Arc::new(gather), Pool::new(is_parallel));
     let mut race = Race::new(&job, LEAST_SHARE, &mut pool);
     let width = job.domain.ceiling().words().len();
-    let max_given = MAX_GIVEN.min(MAX_GIVEN_WORDS / width.max(1) as u64);
+    let max_given = MAX_GIVEN_WORDS / width.max(1) as u64;
     // A diagram that overtakes the walk must leave out the points that the walk gave.
     let (mut given, gather_all) = (Vec::<Vec<u64>>::new(), gather.clone());
     let noting = move |(words, batch): &mut (Vec<u64>, T), point: &Point| {

@@ -309,10 +309,16 @@ impl<const W: usize, E: Entry<W>> Growing for Lists<W, E> {
     fn push(&mut self, term: Point) {
         let term = *Arc::make_mut(&mut self.rows).push_mut(Set::from_words(term.words()));
         let entry = E::new(self.rows.len() - 1, &self.rows);
-        self.entries.truncate(self.starts[self.starts.len() - 1]);
-        for node in self.path.iter_mut().rev().filter(|node| (term & node.banned).is_empty()) {
-            self.entries.insert(self.starts[node.list + 1], entry);
-            self.starts[node.list + 1..].iter_mut().for_each(|start| *start += 1);
+        // It is open at the first so many nodes. What follows each of their lists moves up.
+        let open = self.path.partition_point(|node| (term & node.banned).is_empty());
+        let (mut list, mut end) = (self.starts.len(), self.starts[self.starts.len() - 1]);
+        self.entries.resize(self.entries.len().max(end + open), entry);
+        for (depth, node) in self.path[..open].iter_mut().enumerate().rev() {
+            let start = self.starts[node.list + 1];
+            self.entries.copy_within(start..end, start + depth + 1);
+            self.entries[start + depth] = entry;
+            self.starts[node.list + 1..list].iter_mut().for_each(|start| *start += depth + 1);
+            (list, end) = (node.list + 1, start);
             (node.branches, node.leaves) =
                 (node.branches | (node.leaves - term), node.leaves & term);
         }

@@ -14,7 +14,7 @@ use super::walk::POINT_WORK;
 const FIRST_TURN: u64 = 1 << 14;
 const WORK_PER_STEP: u64 = 40;
 /// The work before the first turn for each variable of each term, which is to pay for reading it.
-const WORK_PER_ENTRY: u64 = 200;
+const WORK_PER_ENTRY: u64 = 16;
 /// A turn adds one part in so many to the work so far.
 const GROWTH: u64 = 4;
 /// Most diagrams that win do so early, so up to this work they get as much as the walk.

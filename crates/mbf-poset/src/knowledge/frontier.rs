@@ -17,6 +17,9 @@ const FEW: usize = 4;
 /// The index is rebuilt once it has so many slots for each member, and so many more.
 const SLOTS_PER_MEMBER: usize = 2;
 const SPARE_SLOTS: usize = 256;
+/// It is also rebuilt in sorted order once it has grown by a quarter and so many more. Members that
+/// lie together then agree on some bits, so a search passes over most blocks at a glance.
+const MAX_UNSORTED: usize = 2048;
 
 type Key = SmallVec<[u64; 16]>;
 
@@ -28,6 +31,8 @@ pub(super) struct Frontier {
     /// Most members are soon replaced, so their slots are used again where the index allows it.
     vacant: Vec<usize>,
     len: usize,
+    /// How many members there were when they were last sorted.
+    sorted: usize,
 }
 
 /// A key has a bit for each variable, then one for each further level; inverted for false points.
@@ -44,7 +49,8 @@ struct Keys {
 impl Frontier {
     pub(super) fn new(domain: &Domain, side: Side) -> Self {
         let keys = Keys::new(domain, side);
-        Self { keys, index: Antichain::default(), slots: Vec::new(), vacant: Vec::new(), len: 0 }
+        let (slots, vacant) = (Vec::new(), Vec::new());
+        Self { keys, index: Antichain::default(), slots, vacant, len: 0, sorted: 0 }
     }
 
     /// Whether a member settles `point`.
@@ -81,8 +87,13 @@ impl Frontier {
         }
         self.index.push(&key);
         self.slots.push(Some(point));
-        if self.slots.len() > SLOTS_PER_MEMBER * self.len + SPARE_SLOTS {
+        let is_jumbled = self.slots.len() > self.sorted + self.sorted / 4 + MAX_UNSORTED;
+        if is_jumbled || self.slots.len() > SLOTS_PER_MEMBER * self.len + SPARE_SLOTS {
             self.slots.retain(Option::is_some);
+            if is_jumbled {
+                self.slots.sort();
+                self.sorted = self.len;
+            }
             self.index = Antichain::default();
             self.slots.iter().flatten().for_each(|m| self.index.push(&self.keys.of(m, side)));
         }

@@ -9,7 +9,7 @@ use crate::dualize::{Growing, Job, Step};
 use crate::{Knowledge, Point};
 
 /// The work that it is allowed after each new leaf.
-const REWARD: u64 = 1 << 22;
+const REWARD: u64 = 1 << 18;
 /// The work of looking at a leaf, and of taking in an answer at the start.
 const POINT_WORK: u64 = 256;
 
