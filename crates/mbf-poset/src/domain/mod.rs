@@ -221,12 +221,7 @@ impl Domain {
     /// Whether `point` obeys the "excludes" rules.
     #[inline]
     pub(crate) fn allows(&self, point: &Point) -> bool {
-        self.broken_exclusion(point).is_none()
-    }
-
-    #[inline]
-    fn broken_exclusion(&self, point: &Point) -> Option<&Vec<Literal>> {
-        self.exclusions().iter().find(|term| point.meets(term))
+        !self.exclusions().iter().any(|term| point.meets(term))
     }
 
     /// The domain without its "excludes" rules. O(1).
@@ -382,7 +377,7 @@ impl Domain {
                 required: self.variables()[rule.required].token(rule.required_level).into(),
             });
         }
-        if let Some(term) = self.broken_exclusion(point) {
+        if let Some(term) = self.exclusions().iter().find(|term| point.meets(term)) {
             return Err(Error::Excluded(term.iter().map(|&literal| self.token(literal)).collect()));
         }
         if self.poset().is_some() && self.element(point).is_none() {

@@ -11,8 +11,7 @@ const MIN_GAIN: u64 = 4;
 /// each set much closer together, as it does for a path that is numbered at random.
 pub(super) fn banded(sets: &[Vec<usize>]) -> Vec<usize> {
     let rising = variables(sets);
-    let mut uses = vec![Vec::new(); rising.last().map_or(0, |last| last + 1)];
-    sets.iter().enumerate().for_each(|(id, set)| set.iter().for_each(|&i| uses[i].push(id)));
+    let uses = holders(rising.last().map_or(0, |last| last + 1), sets);
     let (mut order, mut ranks, mut read) = (Vec::new(), vec![None; uses.len()], 0);
     let mut unseen = Vec::from_iter(sets.iter().map(Some));
     for start in &rising {
@@ -35,6 +34,13 @@ pub(super) fn banded(sets: &[Vec<usize>]) -> Vec<usize> {
     };
     let is_closer = MIN_GAIN * spread(&|i| ranks[i].unwrap_or(0)) < spread(&|i| i);
     if is_closer { order } else { rising }
+}
+
+/// For each number below `bound`, the sets that have it.
+pub(crate) fn holders(bound: usize, sets: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut holders = vec![Vec::new(); bound];
+    sets.iter().enumerate().for_each(|(id, set)| set.iter().for_each(|&i| holders[i].push(id)));
+    holders
 }
 
 fn variables(sets: &[Vec<usize>]) -> Vec<usize> {

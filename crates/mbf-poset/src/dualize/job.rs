@@ -44,7 +44,7 @@ impl Job {
             16 if has_lists => Lists::<16, u32>::boxed,
             32 if has_lists => Lists::<32, u32>::boxed,
             64 if has_lists => Lists::<64, u32>::boxed,
-            _ => return Box::new(Tree::new(domain, terms.clone()).up_to(*max_bans)),
+            _ => return Box::new(Tree::new(domain, terms.clone(), *max_bans)),
         };
         lists(terms, *max_bans)
     }

@@ -15,6 +15,7 @@ mod terms;
 mod tree;
 mod walk;
 
+pub(crate) use cluster::holders;
 pub(crate) use job::Job;
 use num_bigint::BigUint;
 pub(crate) use tree::Tree;

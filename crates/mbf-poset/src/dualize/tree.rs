@@ -70,8 +70,9 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    /// `domain` is not an explicit poset. What it excludes is added to the terms.
-    pub(crate) fn new(domain: &Domain, mut terms: Vec<Point>) -> Self {
+    /// `domain` is not an explicit poset. What it excludes is added to the terms. With a limit on
+    /// the bans of a leaf, no terms may be added later.
+    pub(crate) fn new(domain: &Domain, mut terms: Vec<Point>, max_bans: Option<usize>) -> Self {
         terms.extend(domain.forbidden());
         let domain = &domain.hull();
         terms.sort_by_cached_key(Point::weight);
@@ -83,7 +84,7 @@ impl Tree {
         Self {
             terms: Arc::new(Terms::new(domain, terms)),
             base,
-            max_bans: None,
+            max_bans,
             nodes: vec![Node { open, own: none.clone(), once: none, ..Node::default() }],
             depth: 0,
             state: State::Entered,
@@ -93,11 +94,6 @@ impl Tree {
             trail: Vec::new(),
             work: [0; 2],
         }
-    }
-
-    /// Leaves out the leaves with more bans. No terms may be added then.
-    pub(super) fn up_to(self, max_bans: Option<usize>) -> Self {
-        Self { max_bans, ..self }
     }
 
     pub(crate) fn terms(&self) -> &[Point] {

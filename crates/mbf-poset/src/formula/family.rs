@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::{Formula, symmetry};
-use crate::dualize::{Step, Tree, Walk};
+use crate::dualize::{Step, Tree, Walk, holders};
 use crate::{Bits, Domain, Point, Side};
 
 /// The other side is of use only if it has at most this many times as many sets.
@@ -90,7 +90,7 @@ impl Family {
     /// and counts that spare the most names first.
     pub(super) fn gates(&self) -> Vec<Gate> {
         let classes = symmetry::classes(self.parts.len(), &self.sets);
-        let holders = symmetry::holders(self.parts.len(), &self.sets);
+        let holders = holders(self.parts.len(), &self.sets);
         let (mut gates, mut met) = (Vec::new(), vec![0; self.sets.len()]);
         for members in classes {
             let sets = || members.iter().flat_map(|&member| &holders[member]);
@@ -191,7 +191,7 @@ impl Family {
         let bound = Some(self.parts.len()).filter(|&bound| bound <= MAX_TURNED)?;
         let points = self.sets.iter().map(|set| Point::from_ones(bound, set.iter().copied()));
         let domain = Domain::cube(bound).ok()?;
-        let (mut tree, mut sets) = (Tree::new(&domain, points.collect()), vec![]);
+        let (mut tree, mut sets) = (Tree::new(&domain, points.collect(), None), vec![]);
         for _ in 0..MAX_STEPS.min(STEPS_PER_SET * self.sets.len()) {
             match tree.step() {
                 Step::Inner => {}

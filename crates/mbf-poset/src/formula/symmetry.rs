@@ -4,14 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::FxHashSet;
 
-/// For each number below `bound`, the sets that have it.
-pub(super) fn holders(bound: usize, sets: &[Vec<usize>]) -> Vec<Vec<usize>> {
-    let mut holders = vec![Vec::new(); bound];
-    for (i, set) in sets.iter().enumerate() {
-        set.iter().for_each(|&member| holders[member].push(i));
-    }
-    holders
-}
+use crate::dualize::holders;
 
 /// The numbers below `bound` in sorted classes, such that swapping two of one class leaves the
 /// family as it is. Each set must be sorted, and each number must be in some set.

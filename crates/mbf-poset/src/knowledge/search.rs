@@ -119,7 +119,7 @@ impl Search {
     fn next_leaf(&mut self, knowledge: &Knowledge, interrupted: &dyn Fn() -> bool) -> Found {
         let mut polled = None;
         loop {
-            let plant = || Tree::new(knowledge.domain(), knowledge.frontier(true));
+            let plant = || Tree::new(knowledge.domain(), knowledge.frontier(true), None);
             let tree = self.tree.get_or_insert_with(plant);
             match tree.step() {
                 Step::Leaf => {

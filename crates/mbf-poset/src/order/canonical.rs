@@ -86,7 +86,15 @@ impl Poset {
         for (position, &lower) in elements.iter().enumerate() {
             covers.clear();
             covers.extend(iter::zip(subset, self.cone(lower, true)).map(|(a, b)| a & b));
-            self.keep_covers(lower, true, &mut covers);
+            covers[lower / 64] ^= 1 << (lower % 64);
+            // What lies above another of them is no cover.
+            for upper in ones(covers.clone()) {
+                let own = covers[upper / 64] & 1 << (upper % 64);
+                if own != 0 {
+                    iter::zip(&mut covers, self.cone(upper, true)).for_each(|(a, b)| *a &= !b);
+                    covers[upper / 64] |= own;
+                }
+            }
             let uppers = ones(covers.iter().copied()).map(|u| elements.partition_point(|&e| e < u));
             edges.extend(uppers.map(|upper| (position as u16, upper as u16)));
         }

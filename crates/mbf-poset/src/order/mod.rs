@@ -17,7 +17,7 @@ use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashSet;
 
 use self::cones::Cones;
-use crate::{Bits, Error, Point, Sides, TooLarge, ones};
+use crate::{Bits, Error, Point, Sides, TooLarge};
 
 /// An explicit finite partial order on named elements, which are numbered from 0.
 ///
@@ -111,7 +111,8 @@ impl Poset {
         self.cone(lower, true)[upper / 64] >> (upper % 64) & 1 == 1
     }
 
-    /// The elements at and above (`up`) or at and below `element`, as bits that [`ones`] lists. O(1).
+    /// The elements at and above (`up`) or at and below `element`, as bits that
+    /// [`ones`](crate::ones) lists. O(1).
     #[inline]
     pub fn cone(&self, element: usize, up: bool) -> &[u64] {
         self.cones[up].row(element)
@@ -158,22 +159,6 @@ impl Poset {
         let lower =
             |&i: &usize| self.cones[false].covers[i].iter().copied().find(|&j| above.has(j));
         std::iter::successors(above.iter().next(), lower).last().unwrap_or_default()
-    }
-
-    /// Of some elements in a cone of `element`, keeps those with none of the others in between.
-    pub(crate) fn keep_covers(&self, element: usize, up: bool, candidates: &mut [u64]) {
-        for slot in 0..candidates.len() {
-            for lane in ones([candidates[slot]]) {
-                let (other, bit) = (64 * slot + lane, 1 << lane);
-                if other == element {
-                    candidates[slot] &= !bit;
-                } else if candidates[slot] & bit != 0 {
-                    let beyond = self.cone(other, up);
-                    candidates.iter_mut().zip(beyond).for_each(|(word, far)| *word &= !far);
-                    candidates[slot] |= bit;
-                }
-            }
-        }
     }
 
     /// The same elements in the reverse order. O(1).
