@@ -8,7 +8,9 @@ use crate::{Knowledge, Point, Poset};
 
 /// Word operations of the tree between two polls of the caller.
 const POLL_WORK: u64 = 1 << 18;
-/// What the rerun then gets, which takes about as long.
+/// A tree that has taken so many for each answer is lost in dead ends.
+const LOST_WORK_PER_ANSWER: u64 = 8000;
+/// What the rerun then gets at each poll, which takes about as long as the tree did.
 const RERUN_WORK: u64 = 1 << 20;
 
 /// Word operations for each answer that late terms may cost before the tree is rebuilt.
@@ -145,7 +147,8 @@ impl Search {
             if work - *polled.get_or_insert(work) > POLL_WORK {
                 polled = Some(work);
                 let found = if Job::has_lists(knowledge.domain()) {
-                    self.rerun.allow(RERUN_WORK);
+                    let is_lost = work > LOST_WORK_PER_ANSWER * self.seen as u64;
+                    self.rerun.allow(if is_lost { RERUN_WORK } else { 0 });
                     self.rerun(knowledge)
                 } else {
                     self.climb(knowledge, work)
