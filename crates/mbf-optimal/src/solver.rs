@@ -137,7 +137,7 @@ impl Solver {
             let so_far = self.solution();
             let gap = so_far.total.is_some().then_some(so_far.upper - so_far.lower);
             let closed = gap.map_or(0.0, |gap| 1.0 - gap / *first_gap.get_or_insert(gap));
-            keep_going(&Solution { progress: share.max(closed), ..so_far })
+            keep_going(&Solution { progress: closed + (1.0 - closed) * share, ..so_far })
         };
         let stopped = self.watched(keep_going, |engine, control| engine.solve(control));
         let solution = self.solution();

@@ -18,6 +18,8 @@ use super::noise::Verdict;
 const REVIEWS: [(usize, u32); 3] = [(8, 2), (48, 3), (240, SURE)];
 /// More short votes than any point gets: it is asked until it is sure.
 const SURE: u32 = u32::MAX;
+/// To review more answers than this at once, as after a restart, it pays to list the frontiers.
+const FEW_REVIEWED: usize = 64;
 
 pub(super) struct Votes {
     /// What the learner sees. Under noise it rests on short votes.
@@ -108,10 +110,17 @@ impl Votes {
         let short_votes = |point: &Point| noise.short_votes(ledger.tally(point));
         for (cursor, (age, votes)) in self.reviewed.iter_mut().zip(REVIEWS) {
             let old = ledger.answers().len().saturating_sub(age);
-            for (point, _) in ledger.answers().get(*cursor..old).unwrap_or_default() {
+            let due = ledger.answers().get(*cursor..old).unwrap_or_default();
+            let frontiers =
+                (due.len() > FEW_REVIEWED).then(|| [true, false].map(|v| self.working.frontier(v)));
+            let is_on_frontier = |point| match &frontiers {
+                Some(sides) => sides.iter().any(|side| side.binary_search(point).is_ok()),
+                None => is_latest_word(&self.working, point),
+            };
+            for (point, _) in due {
                 if short_votes(point) < votes
                     && !ledger.verdict(point).is_final()
-                    && is_on_frontier(&self.working, point)
+                    && is_on_frontier(point)
                 {
                     self.queue.push_back((point.clone(), votes));
                 }
@@ -147,8 +156,8 @@ impl Votes {
     }
 }
 
-/// An answer that settles an earlier one always comes after it.
-fn is_on_frontier(knowledge: &Knowledge, point: &Point) -> bool {
+/// Whether `point` is on a frontier. An answer that settles an earlier one always comes after it.
+fn is_latest_word(knowledge: &Knowledge, point: &Point) -> bool {
     let latest = knowledge.answers().iter().rfind(|(other, value)| other.implies(*value, point));
     latest.is_some_and(|(other, _)| other == point)
 }
