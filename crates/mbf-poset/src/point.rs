@@ -162,8 +162,15 @@ impl Point {
     #[inline]
     pub fn set_level(&mut self, variable: usize, level: u32) {
         self.check_index(variable);
-        let word = &mut self.words[variable / 64];
+        let words = &mut *self.words;
+        let word = &mut words[variable / 64];
         *word = *word & !(1 << (variable % 64)) | u64::from(level > 0) << (variable % 64);
+        if level > 1 || words.len() > self.len.div_ceil(64) {
+            self.set_high(variable, level);
+        }
+    }
+
+    fn set_high(&mut self, variable: usize, level: u32) {
         let entry = (variable as u64) << 32 | u64::from(level);
         match (self.find_high(variable), level > 1) {
             (Ok(slot), true) => self.words[slot] = entry,
@@ -225,9 +232,16 @@ impl Point {
     }
 
     fn is_below_by_words(&self, other: &Self) -> bool {
-        let theirs = other.words().iter().chain(iter::repeat(&0));
-        self.words().iter().zip(theirs).all(|(ours, theirs)| ours & !theirs == 0)
-            && self.high_levels().all(|(variable, level)| Some(level) <= other.get(variable))
+        let [(ours, our_high), (theirs, their_high)] =
+            [self, other].map(|point| point.words.split_at(point.len.div_ceil(64)));
+        let (shared, rest) = ours.split_at(ours.len().min(theirs.len()));
+        // Entries sort by variable and then by level, so one pass finds the match of each.
+        let mut entries = their_high.iter();
+        iter::zip(shared, theirs).all(|(ours, theirs)| ours & !theirs == 0)
+            && rest.iter().all(|&word| word == 0)
+            && our_high.iter().all(|our| {
+                entries.find(|&their| their >= our).is_some_and(|their| their >> 32 == our >> 32)
+            })
     }
 
     /// Whether the answer `value` here settles `other`: true spreads up, and false down.
@@ -283,7 +297,7 @@ impl Point {
         entries.iter().map(|&entry| ((entry >> 32) as usize, entry as u32))
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_high(&self, variable: usize) -> Result<usize, usize> {
         let start = self.len.div_ceil(64);
         let found = self.words[start..].binary_search_by_key(&(variable as u64), |word| word >> 32);

@@ -67,7 +67,7 @@ impl Builder {
     /// The domain does not suit the class, a learner was chosen, or the journal is refused.
     pub fn general(self, class: Class) -> Result<GeneralSession, Error> {
         let divider = Divider::new(&self.ledger.domain, class)?;
-        self.start_with(Some(Conquest::new(divider, Sampled::default()))).map(GeneralSession)
+        self.start_with(Some(Conquest::new(divider, Sampled::default()).into())).map(GeneralSession)
     }
 }
 

@@ -41,7 +41,7 @@ use crate::{Algorithm, Error, Journal, Noise, Strategy};
 pub struct Builder {
     pub(crate) ledger: Ledger,
     strategy: Option<Box<dyn Strategy>>,
-    earlier: Option<Result<Guess, Error>>,
+    earlier: Option<Result<Arc<Guess>, Error>>,
     suspicions: Suspicions,
     find: Find,
     wish: Wish,
@@ -62,6 +62,7 @@ impl Session {
     }
 
     /// Settings for a session on this domain.
+    #[inline]
     pub fn builder(domain: &Domain) -> Builder {
         Builder {
             ledger: Ledger::new(domain),
@@ -81,8 +82,9 @@ impl Session {
 
 impl Builder {
     /// Who chooses the questions: an [`Algorithm`], or your own [`Strategy`].
-    pub fn learner(self, strategy: impl Strategy + 'static) -> Self {
-        Self { strategy: Some(Box::new(strategy)), ..self }
+    pub fn learner(mut self, strategy: impl Strategy + 'static) -> Self {
+        self.strategy = Some(Box::new(strategy));
+        self
     }
 
     /// Takes an earlier result as a guess, and never as fact. If the function is the same, only its
@@ -102,7 +104,7 @@ impl Builder {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn start_from(self, earlier: &Outcome) -> Self {
-        Self { earlier: Some(Guess::new(earlier, &self.ledger.domain)), ..self }
+        Self { earlier: Some(Guess::new(earlier, &self.ledger.domain).map(Arc::new)), ..self }
     }
 
     /// Tells the default learner how much to suspect each variable. The weights multiply those of
@@ -238,11 +240,12 @@ impl Builder {
     ///
     /// # Errors
     /// The learner cannot take the domain, or the journal is refused.
+    #[inline]
     pub fn start(self) -> Result<Session, Error> {
         self.start_with(None)
     }
 
-    pub(crate) fn start_with(self, general: Option<Conquest>) -> Result<Session, Error> {
+    pub(crate) fn start_with(self, general: Option<Box<Conquest>>) -> Result<Session, Error> {
         let Self { mut ledger, find, .. } = self;
         if general.is_some() && self.wish.max_size.or(self.wish.max_causes).is_some() {
             return Err(Error::Unused("a largest size or number of causes", "general learning"));
@@ -273,7 +276,7 @@ impl Builder {
                 if guess.was_flaky && audit != Audit::Off && ledger.noise.is_none() {
                     trouble.expect_flakes();
                 }
-                Box::new(Revision(guess.into(), strategy))
+                Box::new(Revision(guess, strategy))
             }
         };
         ledger.deadline = self.time_limit.and_then(|limit| Instant::now().checked_add(limit));
@@ -288,7 +291,7 @@ impl Builder {
             find,
             sought: None,
             search,
-            general: general.map(Box::new),
+            general,
             hints: Hints::default(),
             retries,
             skips_in_a_row: 0,

@@ -20,7 +20,7 @@ pub(super) struct Trouble {
     pub(super) changed: Option<Point>,
     pub(super) regions: Regions,
     /// While the search works on a part of the domain, what is sure on all of it.
-    pub(super) whole: Option<Whole>,
+    pub(super) whole: Option<Box<Whole>>,
 }
 
 impl Trouble {
@@ -66,7 +66,7 @@ impl Whole {
 /// there is a hint.
 #[derive(Default)]
 pub(super) struct Hints {
-    pub(super) implied: Option<[Knowledge; 2]>,
+    pub(super) implied: Option<Box<[Knowledge; 2]>>,
     /// How many of the ledger's answers have been read.
     pub(super) read: usize,
 }

@@ -42,8 +42,8 @@ impl Session {
     pub(super) fn refutes_a_hint(&mut self) -> bool {
         let (ledger, Hints { implied, read }) = (&self.ledger, &mut self.hints);
         let Some(sought) = self.sought.filter(|_| ledger.has_hints()) else { return false };
-        let [by_hints, by_all] =
-            implied.get_or_insert_with(|| std::array::from_fn(|_| Knowledge::new(&ledger.domain)));
+        let [by_hints, by_all] = &mut **implied
+            .get_or_insert_with(|| std::array::from_fn(|_| Knowledge::new(&ledger.domain)).into());
         for index in std::mem::replace(read, ledger.answers().len())..ledger.answers().len() {
             let (point, answer) = &ledger.answers()[index];
             let Some(value) = answer.value().map(|said| said == sought) else { continue };

@@ -30,7 +30,7 @@ pub(crate) struct Ledger {
     pub(super) deadline: Option<Instant>,
     pub(super) cancel: Option<Arc<AtomicBool>>,
     pub(super) observer: Option<Observer>,
-    journal: Option<Writer>,
+    journal: Option<Box<Writer>>,
     /// Every answer that stands, oldest first.
     answers: Vec<(Point, Answer)>,
     /// Brought up to date when it is read. Plain monotone learning never needs it.
@@ -93,7 +93,7 @@ impl Ledger {
                 _ => {}
             }
         }
-        self.journal = Some(writer);
+        self.journal = Some(writer.into());
         Ok(())
     }
 

@@ -217,7 +217,7 @@ impl Session {
         self.search.restart(&self.ledger, has_new_terms)?;
         self.general.iter_mut().for_each(|general| general.restart());
         self.hints = Default::default();
-        self.trouble.whole.iter_mut().for_each(|whole| *whole = Whole::new(&self.ledger));
+        self.trouble.whole.iter_mut().for_each(|whole| **whole = Whole::new(&self.ledger));
         self.checks.restart(&self.ledger);
         (self.sought, self.stop) = (None, Stop::Running);
         self.take_in()

@@ -92,7 +92,7 @@ impl Session {
             // What is minimal in one part need not be in all, so only the end confirms a cause.
             self.search.goal.wish.max_causes = None;
         }
-        self.trouble.whole = Some(Whole::new(&self.ledger));
+        self.trouble.whole = Some(Whole::new(&self.ledger).into());
         if self.read_again(true).is_err() {
             // The learner takes no rules, so it has to meet the untestable points one by one.
             self.ledger.testable = self.ledger.domain.clone();

@@ -25,7 +25,7 @@ pub(super) struct Votes {
     /// What the learner sees. Under noise it rests on short votes.
     pub(super) working: Knowledge,
     /// Under noise, the part that rests on sure votes.
-    sure: Option<Knowledge>,
+    sure: Option<Box<Knowledge>>,
     /// The first pair of sure answers that disagree.
     pub(super) conflict: Option<Conflict>,
     sought: bool,
@@ -42,7 +42,7 @@ impl Votes {
     pub(super) fn new(ledger: &Ledger) -> Self {
         Self {
             working: Knowledge::new(&ledger.testable),
-            sure: ledger.noise.map(|_| Knowledge::new(&ledger.testable)),
+            sure: ledger.noise.map(|_| Knowledge::new(&ledger.testable).into()),
             conflict: None,
             sought: true,
             is_passive: false,
@@ -53,11 +53,12 @@ impl Votes {
     }
 
     pub(super) fn sure(&self) -> &Knowledge {
-        self.sure.as_ref().unwrap_or(&self.working)
+        self.sure.as_deref().unwrap_or(&self.working)
     }
 
     /// Reads the ledger's new answers. False if one overturns a belief, so that fresh votes must
     /// read all of them, where clear votes overrule close ones.
+    #[inline]
     pub(super) fn take_in(&mut self, ledger: &Ledger, sought: bool, is_passive: bool) -> bool {
         let start = std::mem::replace(&mut self.read, ledger.answers().len());
         self.sought = sought;
@@ -95,7 +96,7 @@ impl Votes {
     }
 
     fn trust(&mut self, point: &Point, said: bool) {
-        for knowledge in self.sure.iter_mut().chain([&mut self.working]) {
+        for knowledge in self.sure.as_deref_mut().into_iter().chain([&mut self.working]) {
             if let Err(Error::Conflict(conflict)) =
                 knowledge.insert(point.clone(), said == self.sought)
             {
