@@ -125,6 +125,12 @@ impl Point {
         Self { words, len }
     }
 
+    /// The one word of up to 64 variables without a higher level, unless it is shared.
+    #[inline(always)]
+    pub(crate) fn word(&self) -> Option<u64> {
+        if let Words::One(word) = self.words { Some(word) } else { None }
+    }
+
     /// The number of variables.
     #[inline]
     pub fn len(&self) -> usize {
@@ -146,10 +152,12 @@ impl Point {
     #[inline]
     #[track_caller]
     pub fn level(&self, variable: usize) -> u32 {
-        if !self[variable] {
+        self.check_index(variable);
+        let (bits, entries) = self.words.split_at(self.len.div_ceil(64));
+        if bits[variable / 64] >> (variable % 64) & 1 == 0 {
             return 0;
         }
-        self.find_high(variable).map_or(1, |slot| self.words[slot] as u32)
+        find_entry(entries, variable).map_or(1, |slot| entries[slot] as u32)
     }
 
     /// Whether a variable is at this level or above.
@@ -172,10 +180,11 @@ impl Point {
 
     fn set_high(&mut self, variable: usize, level: u32) {
         let entry = (variable as u64) << 32 | u64::from(level);
-        match (self.find_high(variable), level > 1) {
-            (Ok(slot), true) => self.words[slot] = entry,
-            (Ok(slot), false) => self.words.remove(slot),
-            (Err(slot), true) => self.words.insert(slot, entry),
+        let start = self.len.div_ceil(64);
+        match (find_entry(&self.words[start..], variable), level > 1) {
+            (Ok(slot), true) => self.words[start + slot] = entry,
+            (Ok(slot), false) => self.words.remove(start + slot),
+            (Err(slot), true) => self.words.insert(start + slot, entry),
             (Err(_), false) => {}
         }
     }
@@ -297,13 +306,6 @@ impl Point {
         entries.iter().map(|&entry| ((entry >> 32) as usize, entry as u32))
     }
 
-    #[inline(always)]
-    fn find_high(&self, variable: usize) -> Result<usize, usize> {
-        let start = self.len.div_ceil(64);
-        let found = self.words[start..].binary_search_by_key(&(variable as u64), |word| word >> 32);
-        found.map(|slot| start + slot).map_err(|slot| start + slot)
-    }
-
     #[inline]
     #[track_caller]
     fn check_index(&self, variable: usize) {
@@ -313,6 +315,12 @@ impl Point {
             "index out of bounds: the len is {len} but the index is {variable}"
         );
     }
+}
+
+/// Where the level of a variable is among those above 1, or where it would be.
+#[inline(always)]
+fn find_entry(entries: &[u64], variable: usize) -> Result<usize, usize> {
+    entries.binary_search_by_key(&(variable as u64), |entry| entry >> 32)
 }
 
 /// Whether a variable is above level 0.

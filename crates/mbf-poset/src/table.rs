@@ -65,12 +65,16 @@ impl Layout {
     }
 
     /// The word and the bit of a point of the grid.
-    #[inline]
+    #[inline(always)]
     fn locate(&self, point: &Point) -> (usize, usize) {
-        if self.is_cube {
-            let index = point.words().first().map_or(0, |&word| word as usize);
-            return (index / 64, index % 64);
+        match point.word().filter(|_| self.is_cube) {
+            Some(index) => (index as usize / 64, index as usize % 64),
+            None => self.locate_by_levels(point),
         }
+    }
+
+    #[inline(never)]
+    fn locate_by_levels(&self, point: &Point) -> (usize, usize) {
         let (inner, outer) = self.axes.split_at(self.inner_axes);
         let index = |axes: &[Axis]| -> usize {
             axes.iter().map(|axis| point.level(axis.variable) as usize * axis.stride).sum()

@@ -34,7 +34,13 @@ impl Words {
         match self {
             Self::One(first) => *self = Self::Two([*first, word]),
             Self::Many(words) => words.insert(slot, word),
-            _ => *self = Self::Many([&self[..slot], &[word], &self[slot..]].concat()),
+            _ => {
+                // More are likely to follow.
+                let mut words = Vec::with_capacity(2 * self.len());
+                words.extend_from_slice(self);
+                words.insert(slot, word);
+                *self = Self::Many(words);
+            }
         }
     }
 

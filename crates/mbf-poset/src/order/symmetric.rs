@@ -33,9 +33,7 @@ impl SymmetricChain {
     /// The point so many steps above the bottom, or the top if there are fewer. O(variables).
     #[inline]
     pub fn point(&self, mut steps: u64) -> Point {
-        if let ([bottom], [top]) = (self.bottom.words(), self.top.words())
-            && self.top.high_levels().next().is_none()
-        {
+        if let (Some(bottom), Some(top)) = (self.bottom.word(), self.top.word()) {
             let mut waiting = top ^ bottom;
             (0..steps.min(self.steps)).for_each(|_| waiting &= waiting - 1);
             return Point::from_words(self.top.len(), [top ^ waiting]);
@@ -44,8 +42,10 @@ impl SymmetricChain {
         for variable in ones(self.top.words().iter().copied()) {
             let level = point.level(variable);
             let rise = steps.min(u64::from(self.top.level(variable) - level));
-            point.set_level(variable, level + rise as u32);
-            steps -= rise;
+            if rise > 0 {
+                point.set_level(variable, level + rise as u32);
+                steps -= rise;
+            }
         }
         point
     }
