@@ -106,6 +106,9 @@ impl Ledger {
                 return Err(Error::NoAnswer(self.domain.describe(point)));
             }
         }
+        if points.is_empty() && self.answers.is_empty() {
+            return Ok(());
+        }
         let skipped =
             self.answers.iter().filter(|(point, _)| skips && self.tally(point).values() == 0);
         points.extend(skipped.map(|(point, _)| point.clone()));

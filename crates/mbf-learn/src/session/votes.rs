@@ -95,14 +95,17 @@ impl Votes {
         true
     }
 
+    #[inline]
     fn trust(&mut self, point: &Point, said: bool) {
-        for knowledge in self.sure.as_deref_mut().into_iter().chain([&mut self.working]) {
+        let mut insert = |knowledge: &mut Knowledge| {
             if let Err(Error::Conflict(conflict)) =
                 knowledge.insert(point.clone(), said == self.sought)
             {
                 self.conflict.get_or_insert(conflict);
             }
-        }
+        };
+        self.sure.as_deref_mut().into_iter().for_each(&mut insert);
+        insert(&mut self.working);
     }
 
     /// A point whose vote is not clear enough, and that is not in flight.

@@ -42,7 +42,7 @@ impl Knowledge {
     /// No answers yet.
     pub fn new(domain: &Domain) -> Self {
         let regions = Sides::from_fn(|value| Region::new(domain, value));
-        Self { domain: domain.clone(), answers: Vec::new(), regions }
+        Self { domain: domain.clone(), answers: Vec::with_capacity(16), regions }
     }
 
     /// The domain.
