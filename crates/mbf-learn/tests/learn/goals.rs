@@ -223,3 +223,12 @@ fn goals_that_cannot_act_are_refused() {
         assert!(matches!(builder.max_size(1).start(), Err(Error::Unused(..))));
     }
 }
+
+#[test]
+fn a_proof_that_is_nearly_whole_is_finished_only_where_that_saves_checks() {
+    let stops = [Audit::Off, Audit::Standard].map(|audit| {
+        let builder = Session::builder(&Domain::cube(60).unwrap()).max_size(2).audit(audit);
+        builder.start().unwrap().run(from_fn(|x| x[25] || x[7] && x[19])).unwrap()
+    });
+    assert_eq!(stops, [Stop::Enough, Stop::Complete]);
+}
