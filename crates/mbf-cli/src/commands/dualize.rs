@@ -97,6 +97,8 @@ const ARRAYS: Punctuation = Punctuation { start: ",[", separator: ',', empty: ""
 const PIECE: usize = 16;
 /// By how many bytes a batch grows at a time.
 const GROWTH: usize = 1 << 13;
+/// So many words of a long point are passed over at once if they leave nothing out.
+const RUN: usize = 8;
 
 /// So many sets, printed into the first `len` bytes.
 #[derive(Default)]
@@ -136,20 +138,40 @@ impl Printer {
         let (Punctuation { start, empty, end, .. }, line) =
             (&self.style, &mut batch.text[batch.len..]);
         line.iter_mut().zip(start.bytes()).for_each(|(slot, byte)| *slot = byte);
-        let mut len = start.len();
-        for variable in ones(iter::zip(self.top.words(), point.words()).map(|(all, on)| all ^ on)) {
-            let (label, piece) = &self.labels[variable];
-            line[len..][..PIECE].copy_from_slice(piece);
-            if label.len() > PIECE {
-                line[len..][..label.len()].copy_from_slice(label.as_bytes());
+        let (mut len, (runs, rest)) = (start.len(), point.words().as_chunks::<RUN>());
+        for (i, run) in runs.iter().enumerate() {
+            if run.iter().fold(!0, |all, on| all & on) != !0 {
+                len = self.print_elements(line, len, i * RUN, run);
             }
-            len += label.len();
         }
+        len = self.print_elements(line, len, runs.len() * RUN, rest);
         if len == start.len() {
             line[len..][..empty.len()].copy_from_slice(empty.as_bytes());
             len += empty.len() + 1;
         }
         line[len - 1] = *end;
         (batch.len, batch.sets) = (batch.len + len, batch.sets + 1);
+    }
+
+    /// Extends a line of `len` bytes by what the `words` of a point, from the `first` on, leave out.
+    /// Gives its new length.
+    #[inline(always)]
+    fn print_elements(
+        &self,
+        line: &mut [u8],
+        mut len: usize,
+        first: usize,
+        words: &[u64],
+    ) -> usize {
+        let top = &self.top.words()[first..];
+        for variable in ones(iter::zip(top, words).map(|(all, on)| all ^ on)) {
+            let (label, piece) = &self.labels[64 * first + variable];
+            line[len..][..PIECE].copy_from_slice(piece);
+            if label.len() > PIECE {
+                line[len..][..label.len()].copy_from_slice(label.as_bytes());
+            }
+            len += label.len();
+        }
+        len
     }
 }

@@ -149,3 +149,11 @@ fn bad_files_name_the_cause() {
         dualize(text, "").assert_error(message);
     }
 }
+
+#[test]
+fn a_few_elements_among_many_are_all_printed() {
+    let wide: String = (1..1100).map(|i| format!("{i} ")).collect();
+    let mut expected = Vec::from_iter((1..1100).map(|i| format!("0 {i} 1100")));
+    expected.sort_unstable();
+    assert_eq!(listed(&format!("0\n{wide}\n1100\n")), expected);
+}

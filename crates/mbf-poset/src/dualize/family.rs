@@ -46,21 +46,16 @@ impl Family {
     /// A walk whose leaves ban each set.
     pub(super) fn walk(self, top: &Point) -> Paths {
         let branches = Vec::from_iter((self.root != NONE).then_some((self.root, 0)));
-        Paths {
-            nodes: Arc::new(self.nodes),
-            bans: Vec::new(),
-            words: top.words().to_vec(),
-            branches,
-        }
+        Paths { nodes: Arc::new(self.nodes), bans: Vec::new(), leaf: top.clone(), branches }
     }
 }
 
 #[derive(Clone)]
 pub(super) struct Paths {
     nodes: Arc<Vec<Node>>,
-    /// The variables of the current set, and the words of its leaf.
+    /// The variables of the current set, and its leaf.
     bans: Vec<u32>,
-    words: Vec<u64>,
+    leaf: Point,
     /// The low branches still to take, each with how many of those variables come before it.
     branches: Vec<(Id, usize)>,
 }
@@ -69,7 +64,8 @@ impl Walk for Paths {
     #[inline]
     fn step(&mut self) -> Step {
         let Some((mut id, kept)) = self.branches.pop() else { return Step::Done };
-        let mut switch = |variable: u32| self.words[variable as usize / 64] ^= 1 << (variable % 64);
+        let words = self.leaf.words_mut();
+        let mut switch = |variable: u32| words[variable as usize / 64] ^= 1 << (variable % 64);
         self.bans.drain(kept..).for_each(&mut switch);
         while id != UNIT {
             let Node { rank: variable, low, high } = self.nodes[id as usize];
@@ -83,9 +79,13 @@ impl Walk for Paths {
         Step::Leaf
     }
 
-    #[inline]
     fn write_leaf(&self, _: &Point, leaf: &mut Point) {
-        leaf.words_mut().copy_from_slice(&self.words);
+        leaf.clone_from(&self.leaf);
+    }
+
+    #[inline]
+    fn lend_leaf<'a>(&'a self, _: &Point, _: &'a mut Point) -> &'a Point {
+        &self.leaf
     }
 
     fn split(&mut self) -> Option<Box<dyn Walk>> {

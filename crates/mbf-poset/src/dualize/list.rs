@@ -2,6 +2,8 @@
 
 use std::iter;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashSet;
 
@@ -9,8 +11,8 @@ use super::job::Job;
 use super::lanes::Lanes;
 use super::pool::Pool;
 use super::rivals::Race;
-use crate::Point;
 use crate::words::Words;
+use crate::{Bits, Point};
 
 /// A walk whose points take so many words does well enough alone.
 const MAX_GIVEN_WORDS: u64 = 1 << 20;
@@ -29,8 +31,11 @@ pub(super) fn list<T: Default + Send + 'static>(
     let max_given = MAX_GIVEN_WORDS / width.max(1) as u64;
     // A diagram that overtakes the walk must leave out the points that the walk gave.
     let (mut given, gather_all) = (Vec::<Vec<u64>>::new(), gather.clone());
+    let is_over = Arc::new(AtomicBool::new(false));
+    let needs_no_note = is_over.clone();
     let noting = move |(words, batch): &mut (Vec<u64>, T), point: &Point| {
         match *point.words() {
+            _ if needs_no_note.load(Relaxed) => {}
             [word] => words.push(word),
             ref all => words.extend(all),
         }
@@ -44,8 +49,11 @@ pub(super) fn list<T: Default + Send + 'static>(
             let mut old = FxHashSet::default();
             old.reserve(lanes.leaves as usize);
             old.extend(given.iter().flat_map(|batch| batch.chunks(width)).map(point));
+            // Most points lack a variable that all the old ones have, which saves their hash.
+            let mut shared = Bits::from_words(top.words());
+            old.iter().for_each(|point| shared.keep(&point.words()));
             let if_new = move |(_, batch): &mut (_, T), point: &Point| {
-                if !old.contains(point) {
+                if !shared.is_subset(&point.words()) || !old.contains(point) {
                     gather(batch, point);
                 }
             };
@@ -56,9 +64,10 @@ pub(super) fn list<T: Default + Send + 'static>(
             race.call_off();
         }
         if race.is_on() {
-            given.push(words)
+            given.push(words);
         } else {
-            given.clear()
+            given.clear();
+            is_over.store(true, Relaxed);
         }
         Some(batch)
     })

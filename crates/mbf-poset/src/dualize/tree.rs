@@ -9,12 +9,17 @@
 //! one changes nothing that was already visited. These are Murakami and Uno's MMCS and RS, extended
 //! from sets to levels and rules.
 
-use std::mem;
 use std::sync::Arc;
+use std::{iter, mem};
 
 use super::terms::{Atom, Terms};
 use super::walk::{Growing, Step, Walk};
-use crate::{Domain, Point, ones};
+use crate::{Bits, Domain, Point, ones};
+
+/// With more branches than this for each word of a point, it pays to test them a word at a time.
+const BRANCHES_PER_WORD: usize = 8;
+/// A ban with more witnesses than this rules out too few branches for that.
+const FEW_WITNESSES: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 struct Node {
@@ -61,10 +66,11 @@ pub(crate) struct Tree {
     /// The bans of the current node, by depth.
     bans: Vec<Ban>,
     /// For each variable, the highest level that the base terms may no longer ban; and a bit for
-    /// each variable where that is 0.
+    /// each variable where that is 0. On a cube, only the bits count.
     floors: Vec<u32>,
     free: Vec<u64>,
-    trail: Vec<Atom>,
+    /// Earlier floors, each with its word of those bits.
+    trail: Vec<(Atom, u64)>,
     /// Rough word operations spent on the base terms, and on later ones.
     pub(crate) work: [u64; 2],
 }
@@ -136,9 +142,11 @@ impl Tree {
     }
 
     fn leave(&mut self) {
-        for Atom { variable, level } in self.trail.drain(self.nodes[self.depth].trail..).rev() {
+        for (Atom { variable, level }, free) in
+            self.trail.drain(self.nodes[self.depth].trail..).rev()
+        {
             self.floors[variable] = level;
-            self.free[variable / 64] |= u64::from(level == 0) << (variable % 64);
+            self.free[variable / 64] = free;
         }
         for ban in self.nodes[self.depth].saved.drain(..).rev() {
             match self.bans.binary_search_by_key(&ban.depth, |other| other.depth) {
@@ -151,8 +159,14 @@ impl Tree {
     }
 
     #[inline]
+    fn save_floor(&mut self, variable: usize) {
+        self.trail
+            .push((Atom { variable, level: self.floors[variable] }, self.free[variable / 64]));
+    }
+
+    #[inline]
     fn raise_floor(&mut self, Atom { variable, level }: Atom) {
-        self.trail.push(Atom { variable, level: self.floors[variable] });
+        self.save_floor(variable);
         self.floors[variable] = self.floors[variable].max(level);
         self.free[variable / 64] &= !(1 << (variable % 64));
     }
@@ -250,6 +264,17 @@ impl Tree {
                 break;
             }
         }
+        if self.terms.domain.is_cube() {
+            let (width, term) = narrowest;
+            if width as usize > BRANCHES_PER_WORD * self.free.len()
+                && self.max_bans != Some(self.depth + 1)
+            {
+                self.rule_out(term);
+            }
+            let free = iter::zip(self.terms.rows[term].words(), &self.free).map(|(a, b)| a & b);
+            branches.extend(ones(free).map(|variable| Atom { variable, level: 1 }));
+            return;
+        }
         let term = &rows[narrowest.1];
         for variable in term.ones() {
             let levels = self.floors[variable].saturating_add(1)..=term.level(variable);
@@ -266,6 +291,27 @@ impl Tree {
         }
         branches.sort_unstable();
         branches.dedup();
+    }
+
+    /// A shortcut on a cube: the variables of `term` that are in all witnesses of a ban are no
+    /// longer free. It counts the work that [`branch`](Self::branch) would have spent on them.
+    fn rule_out(&mut self, term: usize) {
+        let (rows, once) = (&self.terms.rows, &self.nodes[self.depth].once);
+        let mut lost = Bits::empty(self.floors.len());
+        for ban in &self.bans {
+            let words = iter::zip(&self.nodes[ban.depth].own, once).map(|(own, once)| own & once);
+            let witnesses = || ones(words.clone()).take_while(|&other| other < self.base);
+            if witnesses().nth(FEW_WITNESSES).is_none() {
+                let mut common = Bits::from_words(rows[term].words());
+                witnesses().for_each(|other| common.keep(&rows[other].words()));
+                lost.add_all(&common);
+            }
+        }
+        self.work[0] += (lost.count_common(&self.free) * self.bans.len()) as u64;
+        for (word, lost) in lost.words().iter().enumerate() {
+            self.save_floor(64 * word);
+            self.free[word] &= !lost;
+        }
     }
 }
 
@@ -310,6 +356,14 @@ impl Walk for Tree {
     }
 
     fn write_leaf(&self, top: &Point, leaf: &mut Point) {
+        if self.terms.domain.is_cube() {
+            let words = leaf.words_mut();
+            words.copy_from_slice(top.words());
+            for variable in self.bans.iter().map(|ban| self.nodes[ban.depth].atom.variable) {
+                words[variable / 64] &= !(1 << (variable % 64));
+            }
+            return;
+        }
         let mut point = top.clone();
         for ban in &self.bans {
             let atom = self.nodes[ban.depth].atom;

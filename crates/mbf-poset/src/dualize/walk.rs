@@ -25,6 +25,13 @@ pub(crate) trait Walk: Send + Sync {
     /// Turns a point of the domain with this `top` into that of the current leaf.
     fn write_leaf(&self, top: &Point, leaf: &mut Point);
 
+    /// The point of the current leaf, written into `spare` unless the walk has it at hand.
+    #[inline]
+    fn lend_leaf<'a>(&'a self, top: &Point, spare: &'a mut Point) -> &'a Point {
+        self.write_leaf(top, spare);
+        spare
+    }
+
     /// Hands some of the branches that are still to take, from near the root, to a new walk.
     fn split(&mut self) -> Option<Box<dyn Walk>>;
 
@@ -48,8 +55,7 @@ pub(crate) trait Walk: Send + Sync {
                 (Step::Inner, _) => {}
                 (Step::Leaf, None) => leaves += 1,
                 (Step::Leaf, Some(visit)) => {
-                    self.write_leaf(top, &mut leaf);
-                    visit(&leaf);
+                    visit(self.lend_leaf(top, &mut leaf));
                     leaves += 1;
                     limit = limit.saturating_sub(POINT_WORK + top.len() as u64 / 4);
                 }

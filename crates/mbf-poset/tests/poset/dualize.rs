@@ -216,3 +216,23 @@ fn a_dense_graph_has_the_covers_that_the_checker_accepts() {
     let function = MonotoneFn::from_minimal_true(&domain, edges.clone()).unwrap();
     assert_eq!(check_borders(&domain, &edges, &sorted(function.maximal_false())), Ok(()));
 }
+
+#[test]
+fn thousands_of_variables_that_are_in_every_set_only_add_themselves() {
+    let (few, many, mut rng) = (30, 4200, ChaCha8Rng::seed_from_u64(4));
+    let sets = Vec::from_iter((0..12).map(|_| index::sample(&mut rng, few, 18)));
+    let transversals = |len, max_size| {
+        let points = sets.iter().map(|set| Point::from_ones(len, set.iter().chain(few..len)));
+        let function = MonotoneFn::from_minimal_true(&Domain::cube(len).unwrap(), points).unwrap();
+        let left_out =
+            |point: Point| Vec::from_iter(point.differences(function.domain().ceiling()));
+        let mut all = Vec::from_iter(function.border_up_to(false, max_size).map(left_out));
+        all.sort_unstable();
+        all
+    };
+    for max_size in [3, usize::MAX] {
+        let mut expected = transversals(few, max_size);
+        expected.extend((few..many).map(|variable| vec![variable]));
+        assert_eq!(transversals(many, max_size), expected);
+    }
+}
