@@ -136,7 +136,8 @@ impl Solver {
         let keep_going = |share: f64| {
             let so_far = self.solution();
             let gap = so_far.total.is_some().then_some(so_far.upper - so_far.lower);
-            let closed = gap.map_or(0.0, |gap| 1.0 - gap / *first_gap.get_or_insert(gap));
+            let left = |gap: f64| if gap > 0.0 { gap / *first_gap.get_or_insert(gap) } else { 0.0 };
+            let closed = 1.0 - gap.map_or(1.0, left);
             keep_going(&Solution { progress: closed + (1.0 - closed) * share, ..so_far })
         };
         let stopped = self.watched(keep_going, |engine, control| engine.solve(control));

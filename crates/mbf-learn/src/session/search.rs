@@ -54,7 +54,8 @@ impl Search {
     /// Forgets all beliefs, so that the ledger is read anew.
     pub(super) fn restart(&mut self, ledger: &Ledger, has_new_terms: bool) -> Result<(), Error> {
         if has_new_terms || !self.learner.start_over() {
-            (self.learner, self.heard) = (self.strategy.start(&ledger.testable)?, 0);
+            self.learner = self.strategy.start(&ledger.testable)?;
+            (self.heard, self.proposed_at) = (0, 0);
         }
         (self.votes, self.explorer) = (Votes::new(ledger), Explorer::default());
         self.goal.restart();
