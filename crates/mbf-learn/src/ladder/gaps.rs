@@ -86,6 +86,17 @@ impl Gaps<'_> {
     }
 }
 
+/// It filters without a branch, which would be mispredicted for half of the passes.
+fn passes_above<'a>(point: &Point, passes: &[&'a Point]) -> Vec<&'a Point> {
+    let (mut above, mut count) = (passes.to_vec(), 0);
+    for &pass in passes {
+        above[count] = pass;
+        count += usize::from(point.is_below(pass));
+    }
+    above.truncate(count);
+    above
+}
+
 /// How many of the steps at one depth are taken: all until its room is full, then half, and so on.
 #[derive(Clone, Copy)]
 struct Pace {
@@ -165,8 +176,7 @@ impl<'a> Walk<'a> {
         if on > self.gaps.size || !point.is_below(ceiling) {
             return Continue(());
         }
-        let mut passes: Vec<_> =
-            passes.iter().copied().filter(|pass| point.is_below(pass)).collect();
+        let mut passes = passes_above(point, passes);
         if passes.is_empty() {
             if self.gaps.knowledge.implies(point, true) {
                 return Continue(());
