@@ -243,6 +243,17 @@ fn a_change_never_ends_complete_on_a_list_that_fits_neither() {
 }
 
 #[test]
+fn a_fix_is_soon_noticed_even_if_only_the_top_had_failed() {
+    let (domain, folder) = (Domain::cube(300).unwrap(), tempfile::tempdir().unwrap());
+    let builder = || Session::builder(&domain).journal(Journal::new(folder.path().join("j")));
+    builder().max_queries(2).start().unwrap().run(from_fn(|x| x[3])).unwrap();
+    let mut session = builder().start().unwrap();
+    _ = session.run(from_fn(|_| false));
+    let outcome = session.outcome();
+    assert!(outcome.stop == Stop::Changed && outcome.counts.queries <= 40, "{:?}", outcome.counts);
+}
+
+#[test]
 fn a_resumed_session_notices_a_fix_and_otherwise_repeats_only_its_border() {
     let (domain, folder) = (Domain::cube(30).unwrap(), tempfile::tempdir().unwrap());
     let resume = |oracle: fn(&Point) -> bool| {

@@ -25,6 +25,8 @@ const MAX_CHECKS: usize = 1 << 16;
 /// While the search runs, an answer is repeated after so many others, or after a third as many as
 /// there are, if that is more.
 const GAP: (usize, usize) = (12, 3);
+/// For how many answers a resumed run puts off repeating the top.
+const TOP_DELAY: usize = 4;
 /// A resumed run on a smaller budget than this spends nothing on what earlier runs have checked, or
 /// a series of such runs would get nowhere. The first is for a known answer of each kind, and the
 /// second for the whole border.
@@ -116,8 +118,21 @@ impl Checks {
         if let Some(closing) = &mut self.closing {
             return next_of(closing, ledger);
         }
-        let opening =
-            self.opening.get_or_insert_with(|| known_answers(ledger, claim, self.resumed));
+        let opening = self.opening.get_or_insert_with(|| {
+            let mut checks = known_answers(ledger, claim, self.resumed);
+            // If only the top is known to be true, the search soon finds another true point or
+            // else repeats this one.
+            let top = ledger.testable.end(true);
+            let can_wait = self.audit == Audit::Standard && ledger.noise.is_none();
+            if can_wait
+                && claim.is_some_and(|claim| claim.surprises(ledger, true) == [top.clone()])
+                && ledger.tally(&top).total() == 1
+            {
+                checks.retain(|check| check.point != top);
+                self.due = (self.resumed + TOP_DELAY, true);
+            }
+            checks
+        });
         if let Some(next) = next_of(opening, ledger) {
             return Some(next);
         }
