@@ -79,7 +79,7 @@ fn time(instances: &[Instance]) -> Result<()> {
     Ok(())
 }
 
-/// Queries as multiples of the floor, by family and by size.
+/// Mean queries, by family and by size.
 fn learners(instances: &[Instance]) -> Result<()> {
     let auto = counts(instances, &Algorithm::Auto, 1)?;
     let advance = counts(instances, &Algorithm::DualizeAdvance, 1)?;
@@ -91,30 +91,26 @@ fn learners(instances: &[Instance]) -> Result<()> {
         instances.par_iter().map(count).collect::<Vec<_>>()
     });
     println!(
-        "| Functions | Count | auto | Baseline | Waste | Worst | dualize-advance | balanced | hansel |"
+        "| Functions | Count | Floor | auto | Baseline | Waste | Worst | dualize-advance | balanced | hansel |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
     let row = |name: &str, belongs: &dyn Fn(&Instance) -> bool| {
         let rows: Vec<usize> = (0..instances.len()).filter(|&i| belongs(&instances[i])).collect();
-        let multiple = |queries: &dyn Fn(usize) -> Option<usize>| {
-            let ratios = rows.iter().map(|&i| Some(queries(i)? as f64 / instances[i].floor as f64));
-            ratios
-                .collect::<Option<Vec<_>>>()
-                .map_or(String::new(), |ratios| format!("{:.2}", geometric_mean(ratios)))
+        let mean = |queries: &dyn Fn(usize) -> Option<usize>| {
+            let counts =
+                Option::<Vec<_>>::from_iter(rows.iter().map(|&i| Some(queries(i)? as f64)));
+            counts.map_or(String::new(), |counts| format!("{:.1}", geometric_mean(counts)))
         };
+        let floor = mean(&|i| Some(instances[i].floor));
         let waste = geometric_mean(rows.iter().map(|&i| instances[i].waste(auto[i])));
         let worst =
             rows.iter().map(|&i| auto[i] as f64 / instances[i].baseline as f64).fold(0.0, f64::max);
-        let [own, baseline] =
-            [multiple(&|i| Some(auto[i])), multiple(&|i| Some(instances[i].baseline))];
-        let others = [
-            multiple(&|i| Some(advance[i])),
-            multiple(&|i| listed[0][i]),
-            multiple(&|i| listed[1][i]),
-        ];
+        let [own, baseline] = [mean(&|i| Some(auto[i])), mean(&|i| Some(instances[i].baseline))];
+        let others =
+            [mean(&|i| Some(advance[i])), mean(&|i| listed[0][i]), mean(&|i| listed[1][i])];
         if !rows.is_empty() {
             println!(
-                "| {name} | {} | {own} | {baseline} | {waste:.2} | {worst:.2} | {} |",
+                "| {name} | {} | {floor} | {own} | {baseline} | {waste:.2} | {worst:.2} | {} |",
                 rows.len(),
                 others.join(" | ")
             );
