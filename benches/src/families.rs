@@ -107,9 +107,10 @@ pub const EVERYDAY: [Family; 3] = [
     Family { name: "essentials", design: everyday::essentials },
 ];
 
-/// The other families. The first five often have thousands of border points.
-pub const FAMILIES: [Family; 10] = [
+/// The other families. The first six often have thousands of border points.
+pub const FAMILIES: [Family; 12] = [
     Family { name: "fault-tree", design: designs::fault_tree },
+    Family { name: "plant", design: designs::plant },
     Family { name: "network", design: networks::reliability },
     Family { name: "table-keys", design: designs::table_keys },
     Family { name: "hypergraph", design: designs::hypergraph },
@@ -117,6 +118,7 @@ pub const FAMILIES: [Family; 10] = [
     Family { name: "voting", design: designs::voting },
     Family { name: "decision-table", design: designs::decision_table },
     Family { name: "unsat-cores", design: designs::unsatisfiable_cores },
+    Family { name: "conflicts", design: designs::conflicts },
     Family { name: "few-causes", design: designs::few_causes },
     Family { name: "options", design: designs::options_with_rules },
 ];

@@ -25,13 +25,18 @@ const ROUNDS: [(usize, usize, f64, usize); 6] = [
     (200, 60, 0.0, 4),
     (300, 150, 0.3, 4),
     (500, 400, 0.3, 3),
-    (1200, 2000, 0.5, 2),
-    (2400, 4000, 1.0, 2),
-    (3000, 6000, 1.0, 6),
+    (1500, 2000, 0.5, 2),
+    (3500, 4000, 1.0, 2),
+    (6000, 6000, 1.0, 5),
 ];
 /// The shares of the runs with several jobs, and with a flaky oracle.
 const PARALLEL: f64 = 0.08;
 const FLAKY: f64 = 0.03;
+/// The share of the runs on small functions in which the formulas take part. They are slow.
+const WITH_FORMULAS: f64 = 0.15;
+/// The weight decay of the network for points, and of that for atoms. More of it fits the families
+/// worse, and other kinds of function better.
+const DECAYS: [f32; 2] = [0.03, 0.1];
 
 /// Fits from scratch, and shows `report` the networks after each round, with the mean waste of its
 /// runs. It is seeded, and the number of threads does not affect the result.
@@ -58,8 +63,8 @@ pub fn fit(mut report: impl FnMut(&Networks, f64)) -> Result<Networks> {
         }
         let seed = rng.random();
         rayon::join(
-            || train(&mut networks.points, &memories[0], epochs, seed),
-            || train(&mut networks.atoms, &memories[1], epochs.div_ceil(2), seed),
+            || train(&mut networks.points, &memories[0], epochs, DECAYS[0], seed),
+            || train(&mut networks.atoms, &memories[1], epochs.div_ceil(2), DECAYS[1], seed),
         );
         let logs = Vec::from_iter(rehearsals.iter().filter_map(|(_, waste)| waste.map(f64::ln)));
         report(&networks, (logs.iter().sum::<f64>() / logs.len() as f64).exp());
@@ -75,11 +80,12 @@ fn rehearse(
     seed: u64,
 ) -> Result<([Vec<Example>; 2], Option<f64>)> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let examples = 20.0 * (instance.baseline.min(budget) as f32).powf(0.55);
+    let examples = 28.0 * (instance.baseline.min(budget) as f32).powf(0.55);
     let tutor = Arc::new(Tutor::new(&instance.function, examples as usize, seed));
     let jobs = if rng.random_bool(PARALLEL) { rng.random_range(2..=16) } else { 1 };
     let is_flaky = rng.random_bool(FLAKY) && instance.floor < 100;
-    let without = Some(Part::Formulas);
+    let has_formulas = rng.random_bool(WITH_FORMULAS) && instance.floor < 40 && !is_flaky;
+    let without = (!has_formulas).then_some(Part::Formulas);
     let watcher = Some(Arc::clone(&tutor) as _);
     let settings = Settings { networks: Arc::clone(networks), seed, without, watcher };
     let builder = Session::builder(instance.function.domain()).audit(Audit::Off).learner(settings);
@@ -92,17 +98,24 @@ fn rehearse(
     Ok((tutor.examples(), queries.map(|queries| instance.waste(queries))))
 }
 
+/// The forecasts gain more from further functions than from further runs on the same ones.
 fn pool() -> Vec<Instance> {
-    let small =
-        FAMILIES.par_iter().flat_map_iter(|family| family.instances(SEED, 0..1200).take(160));
-    let large = FAMILIES[..5]
-        .par_iter()
-        .flat_map_iter(|family| family.instances(SEED + 1, 700..4000).take(24));
-    let everyday =
-        EVERYDAY.par_iter().flat_map_iter(|family| family.instances(SEED, 0..300).take(80));
-    let mut pool: Vec<Instance> = small.chain(large).chain(everyday).collect();
+    let kinds = [
+        (&FAMILIES[..], 0..150, 260),
+        (&FAMILIES[..], 0..1200, 140),
+        (&FAMILIES[..6], 700..4000, 24),
+        (&EVERYDAY[..], 0..300, 130),
+    ];
+    let draws = (SEED..).zip(kinds).flat_map(|(seed, (families, floors, count))| {
+        families.iter().map(move |family| (family, seed, floors.clone(), count))
+    });
+    let mut pool: Vec<Instance> = Vec::from_iter(draws)
+        .into_par_iter()
+        .with_max_len(1)
+        .flat_map_iter(|(family, seed, floors, count)| family.instances(seed, floors).take(count))
+        .collect();
     for variables in 4..=10 {
-        pool.extend(families::uniform(variables, SEED).take(30));
+        pool.extend(families::uniform(variables, SEED).take(90));
     }
     pool
 }

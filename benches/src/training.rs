@@ -8,15 +8,14 @@ use rand_chacha::ChaCha8Rng;
 
 const BATCH: usize = 128;
 const RATE: f32 = 0.003;
-const WEIGHT_DECAY: f32 = 0.03;
 
 /// A network with small random weights.
 pub fn untrained(inputs: usize, rng: &mut ChaCha8Rng) -> Network {
     Network::new(inputs, std::iter::repeat_with(|| rng.random_range(-0.15..0.15)))
 }
 
-/// Minimises the loss with AdamW, at a rate that falls to zero.
-pub fn train(network: &mut Network, lessons: &[Example], epochs: usize, seed: u64) {
+/// Minimises the loss with AdamW, at a rate that falls to zero, and with this weight `decay`.
+pub fn train(network: &mut Network, lessons: &[Example], epochs: usize, decay: f32, seed: u64) {
     let zeros = Network::new(network.first.len() - 1, std::iter::empty());
     let [mut gradient, mut means, mut squares] = [zeros.clone(), zeros.clone(), zeros];
     let (mut order, mut rng) = (Vec::from_iter(lessons), ChaCha8Rng::seed_from_u64(seed));
@@ -31,7 +30,7 @@ pub fn train(network: &mut Network, lessons: &[Example], epochs: usize, seed: u6
                 let [weights, slopes, means, squares] =
                     [&mut *network, &mut gradient, &mut means, &mut squares]
                         .map(|network| std::mem::take(&mut network.layers_mut()[layer]));
-                descend(weights, slopes, means, squares, rate);
+                descend(weights, slopes, means, squares, rate, decay);
             }
         }
     }
@@ -44,6 +43,7 @@ fn descend(
     means: &mut [f32],
     squares: &mut [f32],
     rate: f32,
+    decay: f32,
 ) {
     for (((weight, slope), mean), square) in weights.iter_mut().zip(slopes).zip(means).zip(squares)
     {
@@ -51,7 +51,7 @@ fn descend(
         let slope = std::mem::take(slope) + 1e-12;
         *mean += 0.1 * (slope - *mean);
         *square += 0.005 * (slope * slope - *square);
-        *weight -= rate * (*mean / (square.sqrt() + 1e-4) + WEIGHT_DECAY * *weight);
+        *weight -= rate * (*mean / (square.sqrt() + 1e-4) + decay * *weight);
     }
 }
 

@@ -64,6 +64,33 @@ impl FaultTree {
     }
 }
 
+/// Safety systems with redundant trains, which share their supplies of power, water and the like.
+pub(super) fn plant(rng: &mut ChaCha8Rng) -> BlackBox {
+    let (trains, mut tree) = (scale(rng, 2, 4), FaultTree::new(rng, 0.1));
+    let mut parts = |rng: &mut ChaCha8Rng, most| {
+        let leaves = scale(rng, 1, most);
+        Vec::from_iter((0..trains).map(|_| tree.grow(rng, leaves, true)))
+    };
+    let supplies = Vec::from_iter((0..scale(rng, 1, 3)).map(|_| parts(rng, 5)));
+    let systems = (0..scale(rng, 2, 5)).map(|_| {
+        let mut failures = parts(rng, 7);
+        for supply in &supplies {
+            let (is_needed, shift) = (rng.random_bool(0.7), rng.random_range(0..=1));
+            for (train, failure) in failures.iter_mut().enumerate().filter(|_| is_needed) {
+                *failure =
+                    Circuit::any([failure.clone(), supply[(train + shift) % trains].clone()]);
+            }
+        }
+        Circuit::count(rng.random_range(trains.div_ceil(2)..=trains), failures)
+    });
+    let systems = Vec::from_iter(systems);
+    let accidents = (0..scale(rng, 1, 3)).map(|_| {
+        let size = scale(rng, 1, 3);
+        Circuit::all(systems.sample(rng, size).cloned())
+    });
+    Circuit::any(Vec::from_iter(accidents)).over(cube(tree.events))
+}
+
 /// Weighted votes, often with ties, and sometimes with a second condition on the head count.
 pub(super) fn voting(rng: &mut ChaCha8Rng) -> BlackBox {
     let voters = rng.random_range(4..=15);
@@ -225,6 +252,27 @@ pub(super) fn hypergraph(rng: &mut ChaCha8Rng) -> BlackBox {
         causes.push(cause);
     }
     disjunction(&causes).over(cube(variables))
+}
+
+/// Pairs that conflict: because their spans overlap, their loads add up, or their kinds clash.
+pub(super) fn conflicts(rng: &mut ChaCha8Rng) -> BlackBox {
+    let (count, kinds, reason) = (scale(rng, 6, 60), scale(rng, 3, 16), rng.random_range(0..3));
+    let mut traits = Vec::from_iter((0..count).map(|_| [(); 2].map(|()| scale(rng, 1, kinds))));
+    traits.sort_unstable();
+    let (density, limit) = (rng.random_range(0.1..0.7), scale(rng, 3, 2 * kinds));
+    let clashes = Vec::from_iter((0..kinds * kinds).map(|_| rng.random_bool(density)));
+    let pairs = (0..count).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let exceptions = rng.random_range(-0.1..0.1f64).max(0.0);
+    let conflicts = pairs.filter(|&(a, b)| {
+        let ([first, _], [second, length]) = (traits[a], traits[b]);
+        let conflicts = match reason {
+            0 => first < second + length,
+            1 => first + second >= limit,
+            _ => clashes[(first - 1) * kinds + second - 1],
+        };
+        conflicts && !rng.random_bool(exceptions)
+    });
+    disjunction(&Vec::from_iter(conflicts.map(|(a, b)| vec![a, b]))).over(cube(count))
 }
 
 fn disjunction(causes: &[Vec<usize>]) -> Circuit {

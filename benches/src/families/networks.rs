@@ -7,7 +7,7 @@ use super::{BlackBox, cube, scale};
 
 /// Sites in the plane, joined by a shortest spanning tree and some other short links.
 pub(super) fn reliability(rng: &mut ChaCha8Rng) -> BlackBox {
-    let count = scale(rng, 5, 24);
+    let count = scale(rng, 5, 30);
     let sites: Vec<(f64, f64)> = (0..count).map(|_| (rng.random(), rng.random())).collect();
     let distance = |a: usize, b: usize| (sites[a].0 - sites[b].0).hypot(sites[a].1 - sites[b].1);
     let pairs = (0..count).flat_map(|a| (0..a).map(move |b| [b, a]));

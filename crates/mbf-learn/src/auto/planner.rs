@@ -16,16 +16,16 @@ use super::round::{Kind, Prospect, Round};
 use super::settings::{Part, Settings};
 use super::situation::Situation;
 
-/// Values, in nats per wasted query. A fair group test is worth 0.7.
-const EXCELLENT: f32 = 10.0;
-const GOOD: f32 = 5.0;
+/// From this chance of being a border point, a question ends the search for candidates.
+const SURE: f32 = 0.96;
+/// Below this value, in nats per wasted query, a complete search is tried. A fair group test has 0.7.
 const POOR: f32 = 1.0;
 
 /// How many candidates a round takes from each source.
-const REVISITS: usize = 6;
+const REVISITS: usize = 3;
 const ANALOGIES: usize = 6;
 const SEEDS: usize = 5;
-const VOTES: usize = 16;
+const VOTES: usize = 20;
 const PROOFS: usize = 3;
 /// How many prospects outlast a purge.
 const POOL: usize = 1000;
@@ -42,7 +42,7 @@ const RIVALS: usize = 3;
 /// The chance of being false from which a higher point is asked in place of a cause less one tip.
 const LIKELY_PROOF: f32 = 0.5;
 /// With calls in flight, a question that is worth less than this waits for their answers.
-const WORTH_A_JOB: f32 = 0.02;
+const WORTH_A_JOB: f32 = 0.5;
 /// How many maximal false points, and how many unconfirmed causes, may pile up before confirmed
 /// causes take precedence. Both allowances grow with the causes found.
 const CROWD: f32 = 80.0;
@@ -79,6 +79,7 @@ impl Planner {
         let forecast = self.judge.forecast(&self.evidence, &point, true)?;
         self.judge.correct(&forecast, side);
         let set = self.evidence.borders.atoms.turn(side, &point);
+        self.evidence.surprises.note(point, forecast.chances[true], side);
         let settled = self.is_settled(forecast.tightness[side]);
         let confirmed = self.evidence.borders.sides[true].confirmed();
         self.evidence.insert(side, set, forecast.description.free, settled);
@@ -149,20 +150,20 @@ impl Planner {
 
     fn try_everything(&mut self, round: &mut Round) {
         self.revisit_pool(round);
-        if round.value < EXCELLENT {
+        if round.border < SURE {
             self.try_analogies(round);
         }
-        if round.value < GOOD
+        if round.border < SURE
             && !self.try_frontier(round)
             && round.value < POOR
             && let Some(point) = round.situation.search()
         {
             self.try_both_ends(round, true, &point);
         }
-        if round.value < EXCELLENT {
+        if round.border < SURE {
             self.try_votes(round);
         }
-        if round.value < GOOD {
+        if round.border < SURE {
             self.try_group_tests(round, &[true, false], None);
         }
     }
@@ -191,7 +192,7 @@ impl Planner {
     fn revisit_pool(&mut self, round: &mut Round) {
         let mut visits = 0;
         while visits < REVISITS
-            && round.value < EXCELLENT
+            && round.border < SURE
             && let Some(prospect) = self.pool.pop()
         {
             if 1.3 * prospect.value() < round.value {
@@ -224,7 +225,7 @@ impl Planner {
             let Some(seed) = seed else { continue };
             self.try_both_ends(round, side, &seed);
             found += 1;
-            if found == SEEDS || round.value > GOOD {
+            if found == SEEDS || round.border > SURE {
                 break;
             }
         }

@@ -3,7 +3,7 @@
 use mbf_poset::{Bits, Side, Sides};
 use rustc_hash::FxHashSet;
 
-use super::evidence::Evidence;
+use super::evidence::{Evidence, Family};
 use super::judge::{Forecast, Judge};
 use super::situation::Situation;
 use crate::auto::sets::key;
@@ -12,10 +12,16 @@ use crate::auto::sets::key;
 const CLASH: f32 = 0.2;
 /// The same for an unconfirmed cause, when there are too many of those.
 const DEBT: f32 = 0.01;
-/// The same for a group test, whose information is of more use than its amount says.
-const TEST_FAVOUR: f32 = 1.2;
-/// A side is favoured by this power of how much smaller its border is: it soon gives the other.
-const SIDE_FAVOUR: f32 = 0.05;
+/// The same for a group test. What it tells is kept, while much of what a wrong prediction tells is
+/// lost among the other answers. So this grows by a power of the number of border points, and falls
+/// by a share while a weighted vote, which forgets nothing, explains the answers.
+const TEST_FAVOUR: f32 = 1.15;
+const TEST_GROWTH: f32 = 0.07;
+const VOTE_FAVOUR: f32 = 0.3;
+/// A side is favoured by this power of how much smaller its border is, since it soon gives the other:
+/// for a group test, and for a prediction.
+const TEST_SIDE_FAVOUR: f32 = 0.22;
+const SIDE_FAVOUR: f32 = 0.04;
 /// The least chance of being a border point at which a candidate is kept for later rounds.
 const WORTH_KEEPING: f32 = 0.1;
 
@@ -48,8 +54,9 @@ pub(super) struct Round<'a, 'b, 'c> {
     /// Whether to hold back causes that would be unconfirmed.
     in_debt: bool,
     seen: FxHashSet<u64>,
-    /// The highest value so far.
+    /// The highest value so far, and the highest chance of being a border point.
     pub(super) value: f32,
+    pub(super) border: f32,
     /// The best score so far, and its true set.
     pub(super) best: Option<(f32, Bits)>,
     pub(super) prospects: Vec<Prospect>,
@@ -65,6 +72,7 @@ impl<'a, 'b, 'c> Round<'a, 'b, 'c> {
             in_debt,
             seen,
             value: 0.0,
+            border: 0.0,
             best: None,
             prospects: Vec::new(),
             frontier: Sides::default(),
@@ -94,8 +102,10 @@ impl<'a, 'b, 'c> Round<'a, 'b, 'c> {
                 *best = Some((chance, atoms.turn(side, &point)));
             }
         }
-        let value = (forecast.value * self.discount(&point, &forecast)).max(1e-9);
+        let discount = self.discount(&point, &forecast);
+        let value = (forecast.value * discount).max(1e-9);
         self.value = self.value.max(value);
+        self.border = self.border.max(forecast.border * discount);
         let lead = self.best.as_ref().map_or(f32::NEG_INFINITY, |best| best.0);
         let score = value * favour(evidence, side, kind);
         if score > lead || self.best.is_none() {
@@ -121,6 +131,14 @@ fn favour(evidence: &Evidence, side: Side, kind: Kind) -> f32 {
         let family = &evidence.borders.sides[side];
         (family.settled() + 1.0) * family.typical_size().0
     };
-    let by_kind = if kind == Kind::Test { TEST_FAVOUR } else { 1.0 };
-    by_kind * (bulk(!side) / bulk(side)).clamp(0.05, 20.0).powf(SIDE_FAVOUR)
+    let settled = evidence.borders.sides.0.iter().map(Family::settled).sum::<f32>();
+    let faith = evidence.threshold.as_ref().map_or(0.0, |vote| vote.faith());
+    let (by_kind, power) = match kind {
+        Kind::Test => {
+            let growth = (1.0 + settled).powf(TEST_GROWTH);
+            (TEST_FAVOUR * growth * (1.0 - VOTE_FAVOUR * faith), TEST_SIDE_FAVOUR)
+        }
+        Kind::Prediction => (1.0, SIDE_FAVOUR),
+    };
+    by_kind * (bulk(!side) / bulk(side)).clamp(0.02, 50.0).powf(power)
 }

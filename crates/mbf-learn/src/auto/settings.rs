@@ -39,12 +39,12 @@ pub trait Watcher: std::fmt::Debug + Send + Sync {
 pub enum Part {
     /// The population of short formulas.
     Formulas,
+    /// The search for atoms that decide the answer by themselves.
+    Singles,
     /// Substitutions between border points.
     Analogies,
     /// The weighted-vote hypothesis.
     Threshold,
-    /// Which atoms appear together.
-    Company,
     /// Which atoms can replace which.
     Dominance,
     /// Taking likely border points for real ones before they are confirmed.
@@ -60,9 +60,9 @@ impl Part {
     #[cfg(feature = "fitting")]
     pub const ALL: [Self; 8] = [
         Self::Formulas,
+        Self::Singles,
         Self::Analogies,
         Self::Threshold,
-        Self::Company,
         Self::Dominance,
         Self::Laziness,
         Self::Correction,

@@ -88,3 +88,45 @@ fn a_failure_that_shows_half_the_time_is_found_without_voting_on_each_question()
     });
     assert!(calls.iter().sum::<u64>() <= 4 * 60, "{calls:?}");
 }
+
+/// About one variable in `rarity`, at random.
+fn scattered(variables: usize, rarity: u32) -> Vec<usize> {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    (0..variables).filter(|_| rng.random_ratio(1, rarity)).collect()
+}
+
+#[test]
+fn many_single_causes_cost_little_more_than_the_bits_that_name_them() {
+    let (domain, causes) = (Domain::cube(1000).unwrap(), scattered(1000, 10));
+    let count = causes.len();
+    let bits = (0..count).map(|i| ((1000 - i) as f64 / (i + 1) as f64).log2()).sum::<f64>();
+    for (jobs, most) in [(1, 1.1), (8, 1.6)] {
+        let (calls, dnf) = learn(unchecked(&domain), jobs, |x| causes.iter().any(|&i| x[i]));
+        assert_eq!(dnf.split(" or ").count(), count);
+        assert!(calls as f64 <= most * (bits + count as f64), "{calls} with {jobs} jobs");
+    }
+}
+
+#[test]
+fn a_pair_is_found_among_many_single_causes() {
+    let rule = |x: &Point| x.ones().any(|i| i % 7 == 3) || x[100] && x[102] || x[5] && x[250];
+    let (calls, dnf) = learn(unchecked(&Domain::cube(300).unwrap()), 1, rule);
+    assert!(dnf.ends_with("x297 or (x5 and x250) or (x100 and x102)"), "{dnf}");
+    assert!(calls <= 400, "{calls}");
+}
+
+#[test]
+fn a_cause_of_half_the_variables_costs_about_a_call_for_each_variable() {
+    let cause = scattered(400, 2);
+    let rule = |x: &Point| cause.iter().all(|&i| x[i]);
+    let (calls, dnf) = learn(unchecked(&Domain::cube(400).unwrap()), 1, rule);
+    assert!(calls <= 520 && dnf.split(" and ").count() == cause.len(), "{calls}");
+}
+
+#[test]
+fn jobs_wait_rather_than_ask_what_tells_little() {
+    let rule = |x: &Point| (0..4).any(|i| (0..4).all(|j| x[(41 * (4 * i + j)) % 300]));
+    let [alone, together] =
+        [1, 16].map(|jobs| learn(unchecked(&Domain::cube(300).unwrap()), jobs, rule).0);
+    assert!(together <= 3 * alone, "{together} against {alone}");
+}

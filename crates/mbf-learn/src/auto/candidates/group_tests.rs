@@ -7,9 +7,12 @@ use mbf_poset::{Atoms, Bits, Side};
 use crate::auto::evidence::{CoreGuess, Family};
 
 /// The expected number of the core's tips that the first test of a chain leaves out.
-const FIRST_RISK: f32 = 0.22;
+const FIRST_RISK: f32 = 0.17;
 /// Beyond this risk a test succeeds only if the set holds many cores, so tests are spaced wider.
 const HIGH_RISK: f32 = 2.0;
+
+/// From so many needed atoms on, the spare atoms for each of them say how dense the core is.
+const DENSE_CORE: usize = 3;
 
 /// A few unsettled members: those with no test in flight and the least work left come first.
 pub(crate) fn easiest(family: &Family, shunned: &[Bits]) -> Vec<usize> {
@@ -58,12 +61,16 @@ pub(crate) fn chain(atoms: &Atoms, side: Side, guess: &CoreGuess, shunned: &[Bit
 }
 
 /// A test that needs no good guess: it leaves out half of the tightest constraint, so that either
-/// answer halves that constraint.
+/// answer halves that constraint. It leaves out less once the core has proved to be dense.
 pub(crate) fn bisection(atoms: &Atoms, side: Side, guess: &CoreGuess) -> Bits {
     let group = guess.constraints.first().unwrap_or(&guess.doubtful);
     let order = removal_order(atoms, side, guess, &[]).into_iter().filter(|&atom| group.has(atom));
     let mut outside = atoms.flip(&guess.set);
-    order.take((group.len() / 2).max(1)).for_each(|atom| atoms.raise(!side, &mut outside, atom));
+    let needed = atoms.tips(side, &guess.set).minus(&guess.doubtful).len();
+    let most = if needed < DENSE_CORE { usize::MAX } else { outside.len() / needed };
+    order
+        .take((group.len() / 2).min(most).max(1))
+        .for_each(|atom| atoms.raise(!side, &mut outside, atom));
     atoms.flip(&outside)
 }
 

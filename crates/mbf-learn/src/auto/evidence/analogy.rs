@@ -10,11 +10,11 @@ use super::borders::Borders;
 use crate::auto::sets::{change_key, key};
 
 /// How many of a new border point's nearest members it is compared with.
-const COMPARED: usize = 16;
+const COMPARED: usize = 12;
 /// How many substitutions may generate candidates.
 const MAX_ACTIVE: usize = 1024;
 /// The promise that makes a substitution active, and the promise that it needs to stay in use.
-const PROMISING: f32 = 0.38;
+const PROMISING: f32 = 0.45;
 const HOPELESS: f32 = 0.2;
 
 /// How a substitution has fared on border points.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use mbf_poset::{Antichain, Atoms, Bits, Overlap, Side, Sides};
 
-use super::company::Company;
 use super::dominance::Dominance;
 use crate::auto::sets::adjacent_pairs;
 use crate::auto::settings::Part;
@@ -34,7 +33,8 @@ pub(crate) struct Family {
     pub(crate) uses: Vec<f32>,
     /// The live members that are settled and have a free tip.
     pub(crate) unconfirmed: Vec<usize>,
-    pub(crate) company: Company,
+    /// The atoms that no answer has shown to be too little for this side by themselves.
+    pub(crate) alone: Bits,
     /// How many members were settled and then proved not to be border points.
     pub(crate) retractions: usize,
     /// The count, sum and sum of squares of the settled members' numbers of tips.
@@ -95,13 +95,13 @@ pub(crate) struct Borders {
 
 impl Borders {
     pub(crate) fn new(atoms: Atoms, without: Option<Part>) -> Self {
-        let tracked = |part| if without != Some(part) { atoms.len() } else { 0 };
+        let tracked = if without == Some(Part::Dominance) { 0 } else { atoms.len() };
         let sides = Sides::from_fn(|_| Family {
             members: Vec::new(),
             index: Antichain::default(),
             unsettled: Vec::new(),
             uses: vec![0.0; atoms.len()],
-            company: Company::new(tracked(Part::Company)),
+            alone: atoms.flip(&atoms.none()),
             retractions: 0,
             unconfirmed: Vec::new(),
             adjacency: [0.0; 2],
@@ -109,7 +109,7 @@ impl Borders {
         });
         Self {
             relevant: atoms.none(),
-            dominance: Dominance::new(tracked(Part::Dominance)),
+            dominance: Dominance::new(tracked),
             atoms: Arc::new(atoms),
             sides,
             newly_settled: Vec::new(),
@@ -135,6 +135,7 @@ impl Borders {
     /// Records that the unclassified `set` is on `side`, and returns its id.
     pub(crate) fn insert(&mut self, side: Side, set: Bits) -> usize {
         self.retire_supersets(side, &set);
+        self.sides[!side].alone.keep(&set);
         let mut critical = self.atoms.none();
         // For each critical atom, what all its witnesses hold.
         let mut witnessed: Vec<(usize, Bits)> = Vec::new();
@@ -178,7 +179,6 @@ impl Borders {
             family.unsettled.retain(|&other| other != id);
             let tips = self.atoms.tips(side, &family.members[id].set);
             family.tally(&tips, 1.0);
-            family.company.note(&family.members[id].set, &tips);
             family.unconfirmed.push(id);
             self.newly_settled.push((side, id));
         }

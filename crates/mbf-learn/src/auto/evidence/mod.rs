@@ -2,9 +2,9 @@
 
 mod analogy;
 mod borders;
-mod company;
 mod dominance;
 mod guess;
+mod surprises;
 mod threshold;
 
 use mbf_poset::{Atoms, Bits, Side, Sides};
@@ -12,6 +12,7 @@ use mbf_poset::{Atoms, Bits, Side, Sides};
 use self::analogy::Analogies;
 pub(super) use self::borders::{Borders, Family};
 pub(super) use self::guess::CoreGuess;
+use self::surprises::Surprises;
 pub(super) use self::threshold::Margin;
 use self::threshold::Threshold;
 use super::settings::Part;
@@ -27,6 +28,7 @@ pub(super) struct Evidence {
     pub(super) hit_rates: Sides<f32>,
     /// For each side, how far its failed group tests have outrun its successful ones.
     pub(super) setbacks: Sides<usize>,
+    pub(super) surprises: Surprises,
     draws_analogies: bool,
 }
 
@@ -39,6 +41,7 @@ impl Evidence {
             guesses: Sides::default(),
             hit_rates: Sides([0.5; 2]),
             setbacks: Sides::default(),
+            surprises: Surprises::default(),
             draws_analogies: without != Some(Part::Analogies),
         }
     }

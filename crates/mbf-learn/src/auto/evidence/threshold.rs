@@ -15,7 +15,7 @@ const MAX_ATOMS: usize = 64;
 const NOISE: f64 = 1e-3;
 
 /// About how many covariance cells may be updated to refit old answers, after each new one.
-const EFFORT: usize = 6000;
+const EFFORT: usize = 10_000;
 
 /// A linear form that is known to be positive, and the Gaussian factor that stands for that.
 #[derive(Debug)]

@@ -29,11 +29,12 @@ const WORTH_A_JOB: f64 = 0.3;
 /// A set with more tips on a side is not taken for a border point there.
 const MOST_TIPS: usize = 128;
 
-/// The planner's own choice. With it, the planner's forecasts weigh as much as all formulas
-/// together. No point may be shunned.
+/// The planner's own choice, and a vote for its forecasts. No point may be shunned.
 pub(in crate::auto) struct Advice<'a> {
     pub(in crate::auto) planner: &'a Planner,
     pub(in crate::auto) question: Bits,
+    /// What its forecast weighs against those of all formulas together.
+    pub(in crate::auto) weight: f64,
 }
 
 impl Population {
@@ -64,7 +65,10 @@ impl Population {
             }
         }
         candidates.extend(advice.iter().map(|advice| self.inner(&advice.question)));
-        let opinion = |set: &Bits| advice.as_ref()?.planner.forecast(&self.outer(set));
+        let opinion = |set: &Bits| {
+            let advice = advice.as_ref()?;
+            Some((advice.planner.forecast(&self.outer(set))?, advice.weight))
+        };
         candidates.sort_unstable();
         candidates.dedup();
 
@@ -128,7 +132,7 @@ impl Population {
         cells: &[usize],
         set: &Bits,
         bonuses: Sides<f64>,
-        opinion: Option<Forecast>,
+        opinion: Option<(Forecast, f64)>,
     ) -> f64 {
         let tips = Sides::from_fn(|side| {
             let tips = self.atoms.tips(side, &self.atoms.turn(side, set));
@@ -140,20 +144,19 @@ impl Population {
             counts[cell][value] += 1.0;
             bonus += f64::from(is_border) * bonuses[value];
         }
-        for (side, opinion) in [false, true].into_iter().zip(opinion.iter().cycle()) {
-            let votes = f64::from(opinion.chances[side]) * formulas.len() as f64;
+        for (side, (opinion, weight)) in [false, true].into_iter().zip(opinion.iter().cycle()) {
+            let votes = f64::from(opinion.chances[side]) * weight * formulas.len() as f64;
             counts[0][side] += votes;
             bonus += votes * f64::from(opinion.tightness[side]) * bonuses[side];
         }
-        let voters = formulas.len() * (1 + usize::from(opinion.is_some()));
+        let voters = formulas.len() as f64 * (1.0 + opinion.map_or(0.0, |(_, weight)| weight));
         let information = |counts: &Sides<f64>| {
             let ([spurious, miss], [falses, trues]) = (self.errors.0, counts.0);
             let (all, said_true) = (falses + trues, falses * spurious + trues * (1.0 - miss));
             all * entropy(said_true / all) - falses * entropy(spurious) - trues * entropy(miss)
         };
         let split = counts.iter().filter(|counts| counts[false] * counts[true] > 0.0);
-        (split.map(information).sum::<f64>() / information(&Sides([0.5; 2])) + bonus)
-            / voters as f64
+        (split.map(information).sum::<f64>() / information(&Sides([0.5; 2])) + bonus) / voters
     }
 }
 

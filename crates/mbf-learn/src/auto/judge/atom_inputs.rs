@@ -21,8 +21,6 @@ struct Pressure {
     tightest: f32,
     total: f32,
     number: f32,
-    /// The most sightings of a critical atom that never came without it.
-    bond: f32,
 }
 
 /// A set, ready to have its doubtful atoms described.
@@ -88,6 +86,8 @@ impl<'a> Interior<'a> {
             ("atoms", count(atoms.len())),
             ("set_share", share(set)),
             ("even_chance", odds(even)),
+            ("critical_share", odds((found as f32 + 0.5) / ((atoms.len() - left) as f32 + 1.5))),
+            ("setbacks", count(evidence.setbacks[side])),
             ("settled", log(1.0 + own.settled())),
             ("opposite_settled", log(1.0 + opposite.settled())),
             ("typical_size", log(size)),
@@ -118,7 +118,7 @@ impl<'a> Interior<'a> {
     pub(super) fn describe(&self, atom: usize, inputs: &mut Inputs) {
         self.by_answers(atom, inputs);
         self.by_peers(atom, inputs);
-        self.by_habits(atom, inputs);
+        self.by_swaps(atom, inputs);
         self.by_position(atom, inputs);
     }
 
@@ -136,6 +136,8 @@ impl<'a> Interior<'a> {
                 (pressure.number + 0.1) / (tightest(&self.constraints).len() as f32 + 0.2),
             ),
             ("is_relevant", f32::from(borders.relevant.has(atom))),
+            ("may_suffice", f32::from(borders.sides[self.side].alone.has(atom))),
+            ("may_be_vital", f32::from(opposite.alone.has(atom))),
             ("opposite_use", log((opposite.uses[atom] + 0.3) / (opposite.settled() + 1.0))),
             (
                 "vote_weight",
@@ -162,36 +164,17 @@ impl<'a> Interior<'a> {
         ]);
     }
 
-    /// Whether it has kept company with the critical atoms, or stands in for them.
-    fn by_habits(&self, atom: usize, inputs: &mut Inputs) {
+    /// Whether it stands in for the critical atoms, or they for it.
+    fn by_swaps(&self, atom: usize, inputs: &mut Inputs) {
         let borders = &self.evidence.borders;
-        let own = &borders.sides[self.side];
         let (mut replaced, mut replacing) = (1.0f32, 1.0f32);
         for &other in self.needed.iter().filter(|&&other| self.critical.has(other)).take(12) {
             replaced = replaced.min(borders.dominance.failure_rate(atom, other));
             replacing = replacing.min(borders.dominance.failure_rate(other, atom));
         }
-        let company = own.company.of(atom).map_or([0.0; 5], |companions| {
-            let sightings = |applies| if applies { log(1.0 + own.uses[atom]) } else { 0.0 };
-            let strangers = self.critical.len() - self.critical.count_common(&companions.ever);
-            [
-                count(strangers),
-                sightings(strangers > 0),
-                sightings(!companions.always.is_subset(self.set)),
-                sightings(companions.always.meets(&self.critical)),
-                count(companions.always.count_common(&self.doubtful)),
-            ]
-        });
-        let [strangers, among_strangers, without_companion, with_critical, companions] = company;
         inputs.put([
-            ("strangers", strangers),
-            ("use_among_strangers", among_strangers),
-            ("use_without_companion", without_companion),
-            ("use_with_critical", with_critical),
-            ("doubtful_companions", companions),
             ("failure_when_replaced", log(replaced)),
             ("failure_when_replacing", log(replacing)),
-            ("bond", log(1.0 + self.pressures[atom].bond)),
         ]);
     }
 
@@ -248,7 +231,7 @@ impl<'a> Interior<'a> {
     }
 
     fn pressures(&self, even: f32) -> Vec<Pressure> {
-        let (borders, own) = (&self.evidence.borders, &self.evidence.borders.sides[self.side]);
+        let borders = &self.evidence.borders;
         let mut pressures = vec![Pressure::default(); borders.atoms.len()];
         for atom in self.doubtful.iter() {
             let by_relevance = if borders.relevant.has(atom) { even } else { 0.2 * even };
@@ -266,13 +249,6 @@ impl<'a> Interior<'a> {
                 pressure.tightest = pressure.tightest.max(share);
                 pressure.total += share;
                 pressure.number += 1.0;
-            }
-        }
-        for atom in self.critical.iter() {
-            for other in
-                own.company.of(atom).into_iter().flat_map(|seen| seen.always.common(&self.doubtful))
-            {
-                pressures[other].bond = pressures[other].bond.max(own.uses[atom]);
             }
         }
         pressures

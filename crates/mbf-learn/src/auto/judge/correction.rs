@@ -4,7 +4,7 @@ use crate::auto::network::{Activations, SECOND, sigmoid};
 
 const TERMS: usize = SECOND + 2;
 /// The variance of each weight at the start, and what it gains with each answer.
-const VARIANCE: f32 = 0.004;
+const VARIANCE: f32 = 0.007;
 const DRIFT: f32 = 0.00005;
 
 /// Bayesian logistic regression on the last hidden layer, by an extended Kalman filter.

@@ -20,9 +20,9 @@ use super::settings::{Networks, Part, Settings};
 use crate::Error;
 
 /// What finding a border point is worth beyond its surprise, in nats.
-const BORDER_BONUS: f32 = 0.15;
+const BORDER_BONUS: f32 = 0.08;
 /// No question is trusted to be free with less risk than this.
-const LEAST_WASTE: f32 = 0.07;
+const LEAST_WASTE: f32 = 0.04;
 
 /// The names of the inputs of the network for points, and of the one for atoms.
 ///

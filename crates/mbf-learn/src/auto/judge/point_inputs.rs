@@ -56,6 +56,7 @@ impl Description {
         let margin = vote.map(|vote| vote.margin(point));
         let lead = margin.map_or(0.0, |margin| squash(margin.lead(side) / margin.deviation));
         let faith = vote.map_or(0.0, |vote| vote.faith());
+        let [close_by, around] = evidence.surprises.lean(point, side);
         inputs.put([
             ("side", f32::from(side)),
             ("is_cube", f32::from(atoms.is_cube())),
@@ -65,6 +66,8 @@ impl Description {
             ("trusted_vote_lead", lead * faith),
             ("vote_loss", vote.map_or(0.0, |vote| log(vote.loss() + 0.02))),
             ("vote_faith", faith),
+            ("surprise_close_by", squash(close_by)),
+            ("surprise_around", squash(around)),
         ]);
         for (side, prefix) in [(side, "near."), (!side, "far.")] {
             inputs.prefix = prefix;
@@ -96,9 +99,9 @@ impl View<'_> {
     fn describe(&self, margin: Option<Margin>, inputs: &mut Inputs) {
         self.shape(inputs);
         self.neighbourhood(inputs);
+        self.witnesses(inputs);
         self.analogies(inputs);
         self.swaps(inputs);
-        self.company(inputs);
         self.guess(inputs);
         // How surely the vote is lost without the lightest free tip.
         let vote = self.evidence.threshold.as_ref().zip(margin);
@@ -141,6 +144,20 @@ impl View<'_> {
                 "clustering_excess",
                 4.0 * own.clustering().max(0.0) * (clustering - own.clustering()),
             ),
+        ]);
+    }
+
+    /// The members that stick out by one atom, grouped by that atom.
+    fn witnesses(&self, inputs: &mut Inputs) {
+        let adjacent = self.neighbours.iter().take_while(|overlap| overlap.count == 1);
+        let members = adjacent.map(|overlap| self.own.member(overlap));
+        let mut lost = Vec::from_iter(members.filter_map(|it| it.set.common(self.outside).next()));
+        lost.sort_unstable();
+        let sizes = lost.chunk_by(usize::eq).map(<[_]>::len);
+        inputs.put([
+            ("missing_atoms", count(sizes.clone().count())),
+            ("most_witnesses", count(sizes.clone().max().unwrap_or(0))),
+            ("fewest_witnesses", count(sizes.min().unwrap_or(0))),
         ]);
     }
 
@@ -255,34 +272,6 @@ impl View<'_> {
             ("closest_swap", closest),
             ("soundest_swap", soundest),
             ("clustered_swap", soundest * clustering),
-        ]);
-    }
-
-    /// Tips that meet here for the first time, or that come without their constant companions.
-    fn company(&self, inputs: &mut Inputs) {
-        let known = self.tips.and(&self.evidence.borders.relevant);
-        let (mut strangers, mut strangest, mut parted, mut most_parted, mut unseen) =
-            (0, 0.0f32, 0, 0.0f32, 0);
-        for atom in known.iter() {
-            let Some(companions) = self.own.company.of(atom) else {
-                unseen += 1;
-                continue;
-            };
-            if !known.is_subset(&companions.ever) {
-                strangers += 1;
-                strangest = strangest.max(self.own.uses[atom]);
-            }
-            if companions.always.meets(self.outside) {
-                parted += 1;
-                most_parted = most_parted.max(self.own.uses[atom]);
-            }
-        }
-        inputs.put([
-            ("strangers", count(strangers)),
-            ("strangest", 0.5 * log(1.0 + strangest)),
-            ("parted", count(parted)),
-            ("most_parted", 0.5 * log(1.0 + most_parted)),
-            ("unseen", count(unseen)),
         ]);
     }
 
